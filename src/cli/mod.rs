@@ -1,0 +1,88 @@
+//! The command line: turns arguments into a view, and a report into output and an exit status.
+
+mod args;
+mod commands;
+mod meter;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::args::{Arguments, Command, OutputOptions};
+use crate::error::{Error, Result};
+use crate::export::Destination;
+use crate::report::{OpenOptions, Report, Session, View};
+use crate::{export, text};
+
+const UNUSABLE_INPUT: u8 = 1;
+const WRONG_CALL: u8 = 2;
+
+pub fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) | Err(Error::OutputClosed) => ExitCode::SUCCESS,
+        Err(error) => {
+            tell("error", &error.to_string());
+            ExitCode::from(if matches!(error, Error::Usage(_)) { WRONG_CALL } else { UNUSABLE_INPUT })
+        }
+    }
+}
+
+fn run(Arguments { file, command, output, open }: Arguments) -> Result<()> {
+    let invocation = Invocation { open, output };
+    let command = match (file, command) {
+        (None, Some(command)) => command,
+        (Some(file), None) => Command::Summary { file },
+        (Some(_), Some(_)) => return Err(Error::usage("the command comes first: heapgrok COMMAND FILE")),
+        (None, None) => return Err(Error::usage("name a file to open; see heapgrok --help")),
+    };
+    match command {
+        Command::Summary { file } => invocation.show(&file, &View::Summary),
+        Command::Graph(command) => command.run(&invocation),
+        Command::Heap(command) => command.run(&invocation),
+        Command::Process(command) => command.run(&invocation),
+        Command::Calls(command) => command.run(&invocation),
+    }
+}
+
+/// The options that all commands share.
+struct Invocation {
+    open: OpenOptions,
+    output: OutputOptions,
+}
+
+impl Invocation {
+    fn show(&self, file: &Path, view: &View) -> Result<()> {
+        self.publish(&[file], || {
+            let session = Session::open(file, &self.open)?;
+            let report = session.report(view);
+            // The process is about to end, which frees gigabytes faster than their destructors do.
+            std::mem::forget(session);
+            report
+        })
+    }
+
+    /// Computes a report behind a progress bar and writes it where the options say. A bad destination is refused first.
+    fn publish(&self, files: &[&Path], compute: impl FnOnce() -> Result<Report>) -> Result<()> {
+        let destination = self.destination(files)?;
+        let report = meter::during(compute)?;
+        report.warnings.iter().for_each(|warning| tell("warning", &warning.message));
+        let written = destination
+            .write(|out| export::write(&report, self.output.export.unwrap_or_default(), self.output.limit, out));
+        std::mem::forget(report);
+        written
+    }
+
+    /// Where `-o` points, unless that is one of `files` or another input.
+    fn destination(&self, files: &[&Path]) -> Result<Destination> {
+        let inputs: Vec<&Path> =
+            files.iter().copied().chain(self.open.exe.as_deref()).chain(self.open.consts.as_deref()).collect();
+        Destination::new(self.output.output.as_deref(), &inputs)
+    }
+}
+
+fn tell(severity: &str, message: &str) {
+    // With standard error closed there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{severity}: {}", text::printable(message));
+}

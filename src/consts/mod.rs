@@ -1,0 +1,1 @@
+//! One build of V8 as data.

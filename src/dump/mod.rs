@@ -1,0 +1,1 @@
+//! A core or minidump as a process: memory, threads, modules and the crash record.

@@ -1,0 +1,92 @@
+//! JSON, streamed: a row a line, and no recursion however deep a tree is.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::report::{Facts, Report, Section, Table};
+
+const SCHEMA: u32 = 1;
+
+pub fn write(report: &Report, limit: usize, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "{{\n\"schema\":{SCHEMA}")?;
+    member(out, ",\n", "warnings", &report.warnings)?;
+    for section in &report.sections {
+        match section {
+            Section::Headline { key, text } | Section::Listing { key, text, .. } => member(out, ",\n", key, text)?,
+            Section::Facts(facts) => write_facts(facts, out)?,
+            Section::Table(table) => write_table(table, limit, out)?,
+        }
+    }
+    out.write_all(b"\n}\n")
+}
+
+fn member<W: Write + ?Sized>(out: &mut W, separator: &str, key: &str, value: &impl Serialize) -> io::Result<()> {
+    out.write_all(separator.as_bytes())?;
+    serde_json::to_writer(&mut *out, key)?;
+    out.write_all(b":")?;
+    Ok(serde_json::to_writer(out, value)?)
+}
+
+fn write_facts(facts: &Facts, out: &mut dyn Write) -> io::Result<()> {
+    let mut entries = facts.entries.iter().filter(|fact| fact.audience.includes_scripts());
+    let Some(key) = facts.key else {
+        return entries.try_for_each(|fact| member(out, ",\n", &fact.key, &fact.value));
+    };
+    write!(out, ",\n\"{key}\":{{")?;
+    for (index, fact) in entries.enumerate() {
+        member(out, comma(index), &fact.key, &fact.value)?;
+    }
+    out.write_all(b"}")
+}
+
+fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, ",\n\"{}\":[", table.key)?;
+    super::write_rows(out, table.len().min(limit), |mut rows, bytes| {
+        rows.try_for_each(|row| {
+            writeln!(bytes, "{}", comma(row))?;
+            write_row_and_descendants(table, row, limit, bytes)
+        })
+    })?;
+    out.write_all(b"]")?;
+    if table.len() > limit {
+        member(out, ",\n", &format!("{}_omitted", table.key), &(table.len() - limit))?;
+    }
+    Ok(())
+}
+
+fn write_row_and_descendants(table: &Table, row: usize, limit: usize, out: &mut Vec<u8>) -> io::Result<()> {
+    let mut open: Vec<(Table, usize)> = Vec::new();
+    open.extend(begin_row(table, row, table.export_depth > 0, out)?.map(|children| (children, 0)));
+    loop {
+        let descend = open.len() < table.export_depth;
+        let Some((siblings, next)) = open.last_mut() else { return Ok(()) };
+        if *next == siblings.len().min(limit) {
+            out.write_all(b"]}")?;
+            open.pop();
+            continue;
+        }
+        writeln!(out, "{}", comma(*next))?;
+        let children = begin_row(siblings, *next, descend, out)?;
+        *next += 1;
+        open.extend(children.map(|children| (children, 0)));
+    }
+}
+
+/// Writes a row's own cells. If it has children, their array is left open and they are returned.
+fn begin_row(table: &Table, row: usize, descend: bool, out: &mut Vec<u8>) -> io::Result<Option<Table>> {
+    out.write_all(b"{")?;
+    for (index, (column, heading)) in table.columns_for_scripts().enumerate() {
+        member(out, comma(index), heading.key, &table.cell(row, column))?;
+    }
+    let children = if descend { table.children(row) } else { None };
+    match &children {
+        Some(children) => write!(out, ",\"{}\":[", children.key)?,
+        None => out.write_all(b"}")?,
+    }
+    Ok(children)
+}
+
+fn comma(index: usize) -> &'static str {
+    if index == 0 { "" } else { "," }
+}

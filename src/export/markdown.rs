@@ -1,0 +1,91 @@
+//! GitHub-flavoured Markdown, to paste into a ticket.
+
+use std::io::{self, Write};
+
+use super::outline::{self, Entry};
+use crate::report::{Column, Report, Section, Table, Value};
+use crate::text;
+
+/// An em space, which unlike a plain one survives at the start of a cell.
+const TREE_STEP: &str = "\u{2003}";
+
+pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "# {}", escaped(&report.title))?;
+    for warning in &report.warnings {
+        writeln!(out, "\n> **Warning:** {}", escaped(&warning.message))?;
+    }
+    for section in &report.sections {
+        match section {
+            Section::Headline { text, .. } => writeln!(out, "\n**{}**", escaped(text))?,
+            Section::Facts(facts) if facts.shown().next().is_none() => {}
+            Section::Facts(facts) => {
+                heading(&facts.title, out)?;
+                for fact in facts.shown() {
+                    writeln!(out, "- **{}:** {}", escaped(&fact.label), escaped(&fact.value.to_string()))?;
+                }
+            }
+            Section::Table(table) => write_table(table, &report.title, limit, out)?,
+            Section::Listing { title, text, .. } => {
+                heading(title, out)?;
+                // Indented code, unlike fenced code, cannot be ended by anything in it.
+                text.lines().try_for_each(|line| writeln!(out, "    {}", text::printable(line)))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn heading(title: &str, out: &mut dyn Write) -> io::Result<()> {
+    if title.is_empty() { writeln!(out) } else { writeln!(out, "\n## {}\n", escaped(title)) }
+}
+
+fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
+    if let Some(mut groups) = outline::groups(table, limit) {
+        groups.try_for_each(|group| write_table(&group, report_title, limit, out))?;
+        let omitted = table.len() - outline::shown_rows(table, limit);
+        return if omitted > 0 { writeln!(out, "\n{}", outline::omission(omitted)) } else { Ok(()) };
+    }
+    heading(if table.title == report_title { "" } else { &table.title }, out)?;
+    if table.is_empty() {
+        return writeln!(out, "{}", escaped(&table.when_empty));
+    }
+    let columns = || table.columns_for_people();
+    write_line(out, columns().map(|(_, column)| column.title.to_owned()))?;
+    write_line(out, columns().map(|(index, _)| table.cell(0, index).amount().map_or("---", |_| "--:").to_owned()))?;
+    outline::entries(table, limit).try_for_each(|entry| match entry {
+        Entry::Row { table, row, depth } => {
+            let cells = outline::cells(&table, row, depth, TREE_STEP);
+            write_line(out, columns().zip(cells).map(|((_, column), value)| cell(column, &value)))
+        }
+        Entry::Omitted { count, .. } => write_line(out, std::iter::once(outline::omission(count))),
+    })
+}
+
+fn write_line(out: &mut dyn Write, cells: impl Iterator<Item = String>) -> io::Result<()> {
+    writeln!(out, "| {} |", cells.collect::<Vec<_>>().join(" | "))
+}
+
+fn cell(column: &Column, value: &Value) -> String {
+    match (value, column.share(value)) {
+        (_, Some(share)) => format!("{value} ({:.1}%)", share * 100.0),
+        (Value::Address(_) | Value::Reference(_), _) => format!("`{value}`"),
+        _ => escaped(&value.to_string()),
+    }
+}
+
+/// Text that makes no markup, link, mention or formula.
+fn escaped(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    let text = text::printable(text);
+    for (index, character) in text.char_indices() {
+        let starts_link = text[index..].starts_with("://") || character == '.' && text[..index].ends_with("www");
+        match character {
+            '<' => safe.push_str("&lt;"),
+            '>' => safe.push_str("&gt;"),
+            '&' => safe.push_str("&amp;"),
+            _ if starts_link || "\\`*_[]|~#$@".contains(character) => safe.extend(['\\', character]),
+            _ => safe.push(character),
+        }
+    }
+    safe
+}

@@ -1,0 +1,54 @@
+//! Reports as text, JSON, CSV and Markdown.
+
+mod csv;
+mod destination;
+mod json;
+mod markdown;
+mod outline;
+mod text;
+
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+
+pub use destination::Destination;
+
+use crate::report::Report;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Csv,
+    Markdown,
+}
+
+/// `limit` caps the rows of each table. Without it people get the top rows and scripts get all.
+pub fn write(report: &Report, format: Format, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
+    match format {
+        Format::Text => text::write(report, limit, out),
+        Format::Json => json::write(report, limit.unwrap_or(usize::MAX), out),
+        Format::Csv => csv::write(report, limit.unwrap_or(usize::MAX), out),
+        Format::Markdown => markdown::write(report, limit, out),
+    }
+}
+
+/// Renders rows on all cores and writes them in order, holding only a few batches at a time.
+fn write_rows(
+    out: &mut dyn Write,
+    count: usize,
+    render: impl Fn(std::ops::Range<usize>, &mut Vec<u8>) -> io::Result<()> + Sync,
+) -> io::Result<()> {
+    const BATCH: usize = 1024;
+    const WAVE: usize = 32 * BATCH;
+    let batch = |start: usize| {
+        let mut bytes = Vec::new();
+        render(start..count.min(start + BATCH), &mut bytes).map(|()| bytes)
+    };
+    for wave in (0..count).step_by(WAVE) {
+        let batches: Vec<_> = (wave..count.min(wave + WAVE)).into_par_iter().step_by(BATCH).map(batch).collect();
+        batches.into_iter().try_for_each(|bytes| out.write_all(&bytes?))?;
+    }
+    Ok(())
+}

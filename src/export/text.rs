@@ -1,0 +1,120 @@
+//! Plain text in aligned columns.
+
+use std::io::{self, Write};
+
+use unicode_width::UnicodeWidthStr;
+
+use super::outline::{self, Entry};
+use crate::report::{Column, Facts, Report, Section, Table, Value};
+use crate::text;
+
+const MARGIN: &str = "  ";
+const BAR_WIDTH: usize = 10;
+/// Any column but the last is cut here, so that one long name does not push the others off the screen.
+const MAX_COLUMN_WIDTH: usize = 56;
+/// Column widths come from this many rows, so that a long table streams.
+const MEASURED_ROWS: usize = 1000;
+
+pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", text::printable(&report.title))?;
+    for section in &report.sections {
+        match section {
+            Section::Headline { text, .. } => writeln!(out, "\n{}", text::printable(text))?,
+            Section::Facts(facts) => write_facts(facts, out)?,
+            Section::Table(table) => write_table(table, &report.title, limit, out)?,
+            Section::Listing { title, text, .. } => {
+                heading(title, out)?;
+                text.lines().try_for_each(|line| writeln!(out, "{MARGIN}{}", text::printable(line)))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn heading(title: &str, out: &mut dyn Write) -> io::Result<()> {
+    if title.is_empty() { writeln!(out) } else { writeln!(out, "\n{}", text::printable(title)) }
+}
+
+fn write_facts(facts: &Facts, out: &mut dyn Write) -> io::Result<()> {
+    let Some(width) = facts.shown().map(|fact| text::printable(&fact.label).width()).max() else { return Ok(()) };
+    heading(&facts.title, out)?;
+    facts.shown().try_for_each(|fact| {
+        let label = text::printable(&fact.label);
+        writeln!(out, "{MARGIN}{label}{:pad$}  {}", "", fact.value, pad = width - label.width())
+    })
+}
+
+fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
+    if let Some(mut groups) = outline::groups(table, limit) {
+        groups.try_for_each(|group| write_table(&group, report_title, limit, out))?;
+        let omitted = table.len() - outline::shown_rows(table, limit);
+        return if omitted > 0 { writeln!(out, "\n{}", outline::omission(omitted)) } else { Ok(()) };
+    }
+    heading(if table.title == report_title { "" } else { &table.title }, out)?;
+    if table.is_empty() {
+        return writeln!(out, "{MARGIN}{}", text::printable(&table.when_empty));
+    }
+    let mut lines = outline::entries(table, limit).map(|entry| match entry {
+        Entry::Row { table, row, depth } => Line::Cells(outline::cells(&table, row, depth, "  ")),
+        Entry::Omitted { count, depth } => Line::Note(outline::indentation(depth, "  ") + &outline::omission(count)),
+    });
+    let measured: Vec<Line> = lines.by_ref().take(MEASURED_ROWS).collect();
+    let grid = Grid::fitting(table, &measured);
+    let titles = table.columns_for_people().map(|(_, column)| column.title.into()).collect();
+    std::iter::once(Line::Cells(titles)).chain(measured).chain(lines).try_for_each(|line| match line {
+        Line::Cells(cells) => writeln!(out, "{}", grid.line(&cells).trim_end()),
+        Line::Note(note) => writeln!(out, "{MARGIN}{note}"),
+    })
+}
+
+enum Line {
+    Cells(Vec<Value>),
+    Note(String),
+}
+
+struct Grid<'a> {
+    columns: Vec<Slot<'a>>,
+}
+
+struct Slot<'a> {
+    column: &'a Column,
+    /// `None` for a column with nothing in it, which is left out.
+    width: Option<usize>,
+    is_numeric: bool,
+}
+
+impl<'a> Grid<'a> {
+    fn fitting(table: &'a Table, lines: &[Line]) -> Self {
+        let slot = |(index, (_, column)): (usize, (usize, &'a Column))| {
+            let cells = lines.iter().filter_map(|line| match line {
+                Line::Cells(cells) => Some(&cells[index]).filter(|&cell| *cell != Value::Absent),
+                Line::Note(_) => None,
+            });
+            let widest = cells.clone().map(|cell| cell.to_string().width()).max();
+            let is_sampled = lines.len() == MEASURED_ROWS;
+            let width = widest.or(is_sampled.then_some(0)).map(|width| width.max(column.title.width()));
+            Slot { column, width, is_numeric: cells.clone().any(|cell| cell.amount().is_some()) }
+        };
+        Self { columns: table.columns_for_people().enumerate().map(slot).collect() }
+    }
+
+    fn line(&self, cells: &[Value]) -> String {
+        let last = self.columns.iter().rposition(|slot| slot.width.is_some());
+        let mut line = String::new();
+        for (index, (slot, cell)) in self.columns.iter().zip(cells).enumerate() {
+            let Some(width) = slot.width else { continue };
+            let whole = cell.to_string();
+            let shown =
+                if Some(index) == last { whole.as_str().into() } else { text::clipped(&whole, MAX_COLUMN_WIDTH) };
+            let padding = " ".repeat(width.min(MAX_COLUMN_WIDTH).saturating_sub(shown.width()));
+            line.extend(if slot.is_numeric { [MARGIN, &padding, &shown] } else { [MARGIN, &shown, &padding] });
+            if slot.column.share_of.is_some() {
+                line += &match slot.column.share(cell) {
+                    Some(share) => format!(" {:5.1}% {}", share * 100.0, text::bar(share, BAR_WIDTH)),
+                    None => " ".repeat(" 100.0% ".len() + BAR_WIDTH),
+                };
+            }
+        }
+        line
+    }
+}

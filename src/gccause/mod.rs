@@ -1,0 +1,1 @@
+//! Which calls can lead to a garbage collection.

@@ -1,0 +1,1 @@
+//! Nodes and edges in columns, and the analyses on them.

@@ -1,0 +1,19 @@
+//! An inspector for V8 crash dumps and heap snapshots. `docs/architecture.md` describes the modules.
+
+pub mod calltree;
+pub mod cli;
+pub mod consts;
+pub mod dump;
+pub mod error;
+pub mod export;
+pub mod gccause;
+pub mod graph;
+pub mod input;
+mod platform;
+pub mod progress;
+pub mod report;
+pub mod snapshot;
+pub mod stack;
+pub mod text;
+pub mod tui;
+pub mod v8;

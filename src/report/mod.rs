@@ -1,0 +1,14 @@
+//! Each view of a file, computed once as typed rows and trees.
+
+pub mod calls;
+pub mod dump;
+pub mod graph;
+pub mod heap;
+mod model;
+mod session;
+mod snapshot;
+mod view;
+
+pub use model::*;
+pub use session::{OpenOptions, Session};
+pub use view::{View, parse_address, parse_size};

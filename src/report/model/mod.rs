@@ -1,0 +1,170 @@
+//! The shape of every answer. Analyses fill it; the exporters and the TUI show it without knowing what it is about.
+
+mod table;
+mod value;
+
+use std::borrow::Cow;
+
+pub use table::{Column, Table, TableBuilder};
+pub use value::Value;
+
+use super::View;
+use crate::error::Warning;
+
+/// Who a fact or column is for. People get a readable form of what scripts get in pieces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    Everyone,
+    /// Text, Markdown, HTML and the TUI.
+    People,
+    /// JSON and CSV.
+    Scripts,
+}
+
+impl Audience {
+    pub fn includes_people(self) -> bool {
+        self != Self::Scripts
+    }
+
+    pub fn includes_scripts(self) -> bool {
+        self != Self::People
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Report {
+    pub title: String,
+    pub sections: Vec<Section>,
+    pub warnings: Vec<Warning>,
+    /// The index of the section that the report is about: CSV holds it alone, and the TUI gives it the room.
+    main: Option<usize>,
+}
+
+#[derive(Clone)]
+pub enum Section {
+    /// A sentence or two that people should read first. Scripts get it under `key`.
+    Headline {
+        key: &'static str,
+        text: String,
+    },
+    Facts(Facts),
+    Table(Table),
+    /// Lines shown as they are: source code, or a stack as V8 printed it.
+    Listing {
+        key: &'static str,
+        title: String,
+        text: String,
+    },
+}
+
+/// Named values. In JSON they are the members of an object called `key`, or of the document where there is none.
+#[derive(Clone)]
+pub struct Facts {
+    pub key: Option<&'static str>,
+    pub title: String,
+    pub entries: Vec<Fact>,
+}
+
+#[derive(Clone)]
+pub struct Fact {
+    pub key: Cow<'static, str>,
+    pub label: Cow<'static, str>,
+    pub value: Value,
+    pub audience: Audience,
+    pub link: Option<View>,
+}
+
+impl Report {
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..Self::default() }
+    }
+
+    pub fn with(mut self, section: impl Into<Section>) -> Self {
+        self.sections.push(section.into());
+        self
+    }
+
+    pub fn with_main(mut self, table: impl Into<Table>) -> Self {
+        self.main = Some(self.sections.len());
+        self.with(table.into())
+    }
+
+    /// Adds the warnings that the report does not have yet.
+    pub fn with_warnings<'a>(mut self, warnings: impl IntoIterator<Item = &'a Warning>) -> Self {
+        for warning in warnings {
+            if !self.warnings.contains(warning) {
+                self.warnings.push(warning.clone());
+            }
+        }
+        self
+    }
+
+    pub fn main_index(&self) -> Option<usize> {
+        self.main
+    }
+
+    pub fn main_table(&self) -> Option<&Table> {
+        match self.sections.get(self.main?) {
+            Some(Section::Table(table)) => Some(table),
+            _ => None,
+        }
+    }
+}
+
+impl Facts {
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { key: None, title: title.into(), entries: Vec::new() }
+    }
+
+    pub fn under(key: &'static str, title: impl Into<String>) -> Self {
+        Self { key: Some(key), ..Self::new(title) }
+    }
+
+    pub fn fact(
+        mut self,
+        key: impl Into<Cow<'static, str>>,
+        label: impl Into<Cow<'static, str>>,
+        value: impl Into<Value>,
+    ) -> Self {
+        let (key, label, value) = (key.into(), label.into(), value.into());
+        self.entries.push(Fact { key, label, value, audience: Audience::Everyone, link: None });
+        self
+    }
+
+    pub fn for_scripts(self, key: &'static str, value: impl Into<Value>) -> Self {
+        self.fact(key, "", value).edit_last(|fact| fact.audience = Audience::Scripts)
+    }
+
+    pub fn for_people(self, label: &'static str, value: impl Into<Value>) -> Self {
+        self.fact("", label, value).edit_last(|fact| fact.audience = Audience::People)
+    }
+
+    /// Makes the last fact lead to `view`.
+    pub fn leading_to(self, view: impl Into<Option<View>>) -> Self {
+        self.edit_last(|fact| fact.link = view.into())
+    }
+
+    fn edit_last(mut self, edit: impl FnOnce(&mut Fact)) -> Self {
+        if let Some(fact) = self.entries.last_mut() {
+            edit(fact);
+        }
+        self
+    }
+
+    /// What people see. A fact that does not apply is left out; scripts get it as `null`.
+    pub fn shown(&self) -> impl Iterator<Item = &Fact> {
+        self.entries.iter().filter(|fact| fact.audience.includes_people() && fact.value != Value::Absent)
+    }
+}
+
+impl From<Facts> for Section {
+    fn from(facts: Facts) -> Self {
+        Self::Facts(facts)
+    }
+}
+
+impl<T: Into<Table>> From<T> for Section {
+    fn from(table: T) -> Self {
+        Self::Table(table.into())
+    }
+}

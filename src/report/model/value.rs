@@ -1,0 +1,123 @@
+//! One cell of a report, typed so that each format can show it in its own way.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// Does not apply: blank for people, `null` for scripts.
+    Absent,
+    /// Applies, but the file does not tell: "unknown" for people, `null` for scripts.
+    Unknown,
+    Flag(bool),
+    /// An id, line or index, without thousands separators.
+    Number(i64),
+    Count(u64),
+    Bytes(u64),
+    Microseconds(u64),
+    Address(u64),
+    /// A raw number for scripts and sorting, which people see in words.
+    Worded(i64, String),
+    /// A REF that we made. Unlike `Text` it holds nothing from the file, so no format needs to defuse it.
+    Reference(String),
+    Text(String),
+    List(Vec<Value>),
+    Record(Vec<(&'static str, Value)>),
+}
+
+impl Value {
+    pub fn or_unknown(value: Option<impl Into<Self>>) -> Self {
+        value.map_or(Self::Unknown, Into::into)
+    }
+
+    /// The amount, for values that are aligned right and sorted by size.
+    pub fn amount(&self) -> Option<i128> {
+        match *self {
+            Self::Number(number) | Self::Worded(number, _) => Some(number.into()),
+            Self::Count(amount) | Self::Bytes(amount) | Self::Microseconds(amount) => Some(amount.into()),
+            _ => None,
+        }
+    }
+
+    /// The order of a sorted column: blanks, then amounts, then addresses, then text.
+    pub fn compare(&self, other: &Self) -> Ordering {
+        self.sort_key().cmp(&other.sort_key())
+    }
+
+    fn sort_key(&self) -> (u8, i128, &str) {
+        match self {
+            Self::Flag(flag) => (1, (*flag).into(), ""),
+            Self::Address(address) => (2, (*address).into(), ""),
+            // Shorter first, so that `@9` comes before `@10`.
+            Self::Reference(reference) => (2, reference.len() as i128, reference),
+            Self::Text(text) => (3, 0, text),
+            _ => self.amount().map_or((0, 0, ""), |amount| (1, amount, "")),
+        }
+    }
+}
+
+/// For people, and safe to send to a terminal.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Absent => Ok(()),
+            Self::Unknown => f.write_str("unknown"),
+            Self::Flag(flag) => f.write_str(if *flag { "yes" } else { "no" }),
+            Self::Number(number) => write!(f, "{number}"),
+            Self::Count(count) => f.write_str(&text::count(*count)),
+            Self::Bytes(size) => f.write_str(&text::bytes(*size)),
+            Self::Microseconds(time) => write!(f, "{:.1} ms", *time as f64 / 1000.0),
+            Self::Address(address) => write!(f, "{address:#x}"),
+            Self::Worded(_, words) | Self::Reference(words) | Self::Text(words) => f.write_str(&text::printable(words)),
+            Self::List(items) => f.write_str(&items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
+            Self::Record(members) => {
+                let members: Vec<_> = members.iter().map(|(key, value)| format!("{key} {value}")).collect();
+                f.write_str(&members.join(", "))
+            }
+        }
+    }
+}
+
+/// For scripts.
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Absent | Self::Unknown => serializer.serialize_none(),
+            Self::Flag(flag) => serializer.serialize_bool(*flag),
+            Self::Number(number) | Self::Worded(number, _) => serializer.serialize_i64(*number),
+            Self::Count(amount) | Self::Bytes(amount) | Self::Microseconds(amount) => serializer.serialize_u64(*amount),
+            Self::Address(address) => serializer.collect_str(&format_args!("{address:#x}")),
+            Self::Reference(text) | Self::Text(text) => serializer.serialize_str(text),
+            Self::List(items) => serializer.collect_seq(items),
+            Self::Record(members) => serializer.collect_map(members.iter().map(|(key, value)| (key, value))),
+        }
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<bool> for Value {
+    fn from(flag: bool) -> Self {
+        Self::Flag(flag)
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Absent, Into::into)
+    }
+}

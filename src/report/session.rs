@@ -1,0 +1,90 @@
+//! An open file, and the one place that decides what reads it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Report, View, calls, dump, snapshot};
+use crate::error::{Error, Result};
+use crate::input::{Input, Kind};
+
+/// How to read a dump.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Reading a dump")]
+pub struct OpenOptions {
+    /// The executable that was running, if it is not at the path that the dump names
+    #[arg(long, value_name = "PATH", global = true)]
+    pub exe: Option<PathBuf>,
+    /// A copy of the dumped process's root folder, in which to find its executable and libraries
+    #[arg(long, value_name = "DIR", global = true)]
+    pub sysroot: Option<PathBuf>,
+    /// A folder of Breakpad symbol files or debug files; may be repeated
+    #[arg(long, value_name = "DIR", global = true)]
+    pub symbols: Vec<PathBuf>,
+    /// A table from `heapgrok consts generate` or `import`, in place of the bundled ones
+    #[arg(long, value_name = "FILE", global = true)]
+    pub consts: Option<PathBuf>,
+    /// Which isolate to read: 0 is the main thread's, and workers follow
+    #[arg(long, value_name = "N", default_value_t = 0, global = true)]
+    pub isolate: usize,
+}
+
+/// One kind of file, which answers the views that make sense for it. Opening one is quick; what is slow is computed
+/// when a view first needs it, and kept.
+pub(super) trait Subject: Send + Sync {
+    /// "a core", for messages.
+    fn described(&self) -> &'static str;
+    /// The views that the TUI offers as tabs, the summary first.
+    fn tabs(&self) -> Vec<View>;
+    /// As much of the summary as is known without slow work.
+    fn first_look(&self) -> Report;
+    /// `None` where this kind of file has no such view.
+    fn report(&self, view: &View) -> Result<Option<Report>>;
+    /// The view for what was typed at the TUI's "go to" prompt.
+    fn locate(&self, text: &str) -> Result<View> {
+        Ok(View::inspect(text))
+    }
+}
+
+/// Shared between threads: the TUI asks for reports from a worker while it draws.
+pub struct Session {
+    input: Arc<Input>,
+    subject: Box<dyn Subject>,
+}
+
+impl Session {
+    pub fn open(path: &Path, options: &OpenOptions) -> Result<Self> {
+        let input = Arc::new(Input::open(path)?);
+        let subject = match input.kind()? {
+            Kind::Core | Kind::Minidump => dump::open(input.clone(), options)?,
+            Kind::Json if calls::is_profile(&input) => calls::open(input.clone(), options)?,
+            Kind::Json => snapshot::open(input.clone(), options)?,
+        };
+        Ok(Self { input, subject })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.input.path()
+    }
+
+    pub fn tabs(&self) -> Vec<View> {
+        self.subject.tabs()
+    }
+
+    pub fn first_look(&self) -> Report {
+        self.subject.first_look().with_warnings(self.input.warnings())
+    }
+
+    pub fn report(&self, view: &View) -> Result<Report> {
+        let report = self.subject.report(view)?.ok_or_else(|| {
+            let (path, kind) = (self.path().display(), self.subject.described());
+            let tabs: Vec<_> = self.tabs().iter().map(|tab| tab.name().to_lowercase()).collect();
+            let cause = format!("{path} is {kind}, which has no {} view", view.name().to_lowercase());
+            Error::input(cause, format!("it has {}", tabs.join(", ")))
+        })?;
+        Ok(report.with_warnings(self.input.warnings()))
+    }
+
+    pub fn locate(&self, text: &str) -> Result<View> {
+        self.subject.locate(text.trim())
+    }
+}

@@ -1,0 +1,11 @@
+//! Reports on a heap snapshot.
+
+use std::sync::Arc;
+
+use super::session::{OpenOptions, Subject};
+use crate::error::{Error, Result};
+use crate::input::Input;
+
+pub(super) fn open(_input: Arc<Input>, _options: &OpenOptions) -> Result<Box<dyn Subject>> {
+    Err(Error::usage("this build reads no snapshots"))
+}

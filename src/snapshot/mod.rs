@@ -1,0 +1,1 @@
+//! `.heapsnapshot` files in and out.

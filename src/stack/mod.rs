@@ -1,0 +1,1 @@
+//! Unwinding, symbols, merging, buckets and signatures.

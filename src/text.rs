@@ -1,0 +1,93 @@
+//! Numbers and untrusted text, as people read them.
+
+use std::borrow::Cow;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// `1234567` as `1,234,567`.
+pub fn count(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
+/// `3 pages`, `1 page`; for nouns whose plural takes an `s`.
+pub fn plural(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// A size in decimal units, as DevTools shows it: `812 B`, `4.9 MB`.
+pub fn bytes(size: u64) -> String {
+    if size < 1000 {
+        return format!("{size} B");
+    }
+    let mut scaled = size as f64 / 1000.0;
+    for unit in ["kB", "MB", "GB"] {
+        if scaled < 999.95 {
+            return format!("{scaled:.1} {unit}");
+        }
+        scaled /= 1000.0;
+    }
+    format!("{scaled:.1} TB")
+}
+
+/// Control characters, line separators and bidirectional overrides: what could move or reorder a terminal's text.
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text that stays on one line and sends the terminal no commands.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return Cow::Borrowed(text);
+    }
+    let mut safe = String::with_capacity(text.len() + 8);
+    for character in text.chars() {
+        match character {
+            '\n' | '\r' | '\t' => safe.extend(character.escape_default()),
+            '\0'..='\u{ff}' if is_unprintable(character) => safe.push_str(&format!("\\x{:02X}", character as u32)),
+            _ if is_unprintable(character) => safe.push_str(&format!("\\u{:04X}", character as u32)),
+            _ => safe.push(character),
+        }
+    }
+    Cow::Owned(safe)
+}
+
+/// At most `width` terminal columns of `text`, ending in `…` when cut.
+pub fn clipped(text: &str, width: usize) -> Cow<'_, str> {
+    if text.len() <= width || text.width() <= width {
+        return Cow::Borrowed(text);
+    }
+    let mut used = 1;
+    let fits = |character: &char| {
+        used += character.width().unwrap_or(0);
+        used <= width
+    };
+    Cow::Owned(text.chars().take_while(fits).chain((width > 0).then_some('…')).collect())
+}
+
+/// A bar of `width` columns, filled to `fraction` in eighths of a column.
+pub fn bar(fraction: f64, width: usize) -> String {
+    const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+    let eighths = (fraction.clamp(0.0, 1.0) * width as f64 * 8.0).round() as usize;
+    format!("{:width$}", "█".repeat(eighths / 8) + PARTS[eighths % 8])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_never_round_up_to_a_thousand() {
+        assert_eq!([999, 1000, 999_949, 999_950].map(bytes), ["999 B", "1.0 kB", "999.9 kB", "1.0 MB"]);
+    }
+
+    #[test]
+    fn escapes_and_overrides_become_text() {
+        assert_eq!(printable("a\x1b[31m\n\u{9b}\u{202e}é"), "a\\x1B[31m\\n\\x9B\\u202Eé");
+    }
+
+    #[test]
+    fn clipping_counts_columns() {
+        assert_eq!(clipped("日本語です", 6), "日本…");
+        assert_eq!(clipped("héllo", 5), "héllo");
+    }
+}
