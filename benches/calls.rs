@@ -1,0 +1,7 @@
+//! Profiles, and `gccause` beside objdump.
+
+#[path = "../tests/support/mod.rs"]
+mod fixtures;
+mod support;
+
+fn main() {}

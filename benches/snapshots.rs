@@ -1,0 +1,7 @@
+//! Snapshots, beside the fastest other analyser.
+
+#[path = "../tests/support/mod.rs"]
+mod fixtures;
+mod support;
+
+fn main() {}

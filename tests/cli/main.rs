@@ -1,0 +1,11 @@
+//! The binary, run on the checked-in samples.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod calls;
+mod heap;
+mod process;
+mod refusals;
+mod snapshots;
+mod tui;

@@ -1,0 +1,1 @@
+//! Dumps as processes: containers, stacks, diagnoses.

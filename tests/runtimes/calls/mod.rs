@@ -1,0 +1,1 @@
+//! Call trees and GC causes.

@@ -1,0 +1,90 @@
+//! Real runtimes and peer tools, installed on first use, and the dumps that they leave.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+use super::{project_file, stdout};
+
+/// The last release of each supported major.
+pub const LATEST_NODES: [&str; 7] = ["14.21.3", "16.20.2", "18.20.8", "20.20.2", "22.24.0", "24.24.0", "26.15.1"];
+
+/// Where runtimes and peers are kept between runs.
+pub fn cache() -> PathBuf {
+    let default = || std::env::home_dir().expect("there is a home folder").join(".cache/heapgrok");
+    std::env::var_os("HEAPGROK_CACHE").map_or_else(default, PathBuf::from)
+}
+
+/// A file of the public corpus, which is not part of the project.
+pub fn corpus(path: &str) -> PathBuf {
+    Path::new(&std::env::var_os("HEAPGROK_CORPUS").expect("HEAPGROK_CORPUS names the corpus folder")).join(path)
+}
+
+/// Runs `install` unless `product` exists. Tests run side by side, so one installs while the others wait.
+pub fn installed(product: PathBuf, install: &mut Command) -> PathBuf {
+    fs::create_dir_all(cache()).expect("the cache can be made");
+    let lock = File::create(cache().join("lock")).expect("the cache is writable");
+    lock.lock().expect("the cache can be locked");
+    if !product.exists() {
+        stdout(install);
+    }
+    product
+}
+
+/// The official Linux build of that Node.js release.
+pub fn node(version: &str) -> PathBuf {
+    let folder = cache().join("node").join(version);
+    installed(folder.join("bin/node"), Command::new(project_file("tests/tools/install-node")).arg(version).arg(folder))
+}
+
+/// A tool that heapgrok is compared with: `name` as `install-peers` takes it, and the command that it installs.
+pub fn peer(name: &str, command: &str) -> PathBuf {
+    let folder = cache().join("peers");
+    let mut install = Command::new(project_file("tests/tools/install-peers"));
+    installed(folder.join("bin").join(command), install.arg(&folder).arg(name))
+}
+
+pub fn program(name: &str) -> String {
+    project_file("tests/runtimes/programs").join(name).display().to_string()
+}
+
+/// A folder in which a process runs and leaves its core and whatever else it writes.
+pub struct Run(TempDir);
+
+impl Run {
+    pub fn new() -> Self {
+        Self(TempDir::new().expect("a temporary folder can be made"))
+    }
+
+    /// Runs a process that is meant to die, and waits for its core.
+    pub fn crash(executable: &Path, arguments: &[&str]) -> Self {
+        let run = Self::new();
+        let output = run.command(executable, arguments).output().expect("the runtime starts");
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        assert!(run.core().exists(), "no core (kernel.core_pattern must be `core`); {}: {complaint}", output.status);
+        run
+    }
+
+    /// The process, in this folder, with an empty environment and cores allowed.
+    pub fn command(&self, executable: &Path, arguments: &[&str]) -> Command {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", r#"ulimit -c unlimited && exec "$@""#, "sh"]).arg(executable).args(arguments);
+        command.current_dir(self.0.path()).env_clear().stdin(Stdio::null());
+        command
+    }
+
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn core(&self) -> PathBuf {
+        self.file("core")
+    }
+
+    /// A JSON file that the program wrote about itself.
+    pub fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_slice(&fs::read(self.file(name)).expect("the program wrote the file")).expect("it is JSON")
+    }
+}
