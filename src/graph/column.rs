@@ -1,0 +1,77 @@
+//! Storage for one value a node or edge.
+
+use bytemuck::Zeroable;
+
+/// A column of zeros, on huge pages where the system has them. A walk over a graph lands on another page at nearly
+/// every step, so small pages cost it a third of its time.
+pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
+    let mut column = bytemuck::zeroed_vec(len);
+    prefer_huge_pages(&mut column);
+    column
+}
+
+/// An empty column that can grow to `capacity` without moving. Room that is never used costs no memory.
+pub fn reserved<T>(capacity: usize) -> Vec<T> {
+    let mut column = Vec::with_capacity(capacity);
+    prefer_huge_pages(column.spare_capacity_mut());
+    column
+}
+
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+fn prefer_huge_pages<T>(memory: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = memory.as_mut_ptr().cast::<u8>();
+    let lead = start.align_offset(HUGE_PAGE);
+    let length = size_of_val(memory).saturating_sub(lead) / HUGE_PAGE * HUGE_PAGE;
+    if length > 0 {
+        // SAFETY: the range lies inside `memory`, and this advice changes none of its bytes. A refusal costs only time.
+        let _ = unsafe { rustix::mm::madvise(start.add(lead).cast(), length, rustix::mm::Advice::LinuxHugepage) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn prefer_huge_pages<T>(_: &mut [T]) {}
+
+/// 64-bit values of which nearly all fit in 32 bits, in half the memory.
+#[derive(Debug, Default)]
+pub struct WideColumn {
+    narrow: Vec<u32>,
+    /// By index.
+    wide: Vec<(usize, u64)>,
+}
+
+impl WideColumn {
+    /// Stands in `narrow` for a value that is this large or larger.
+    pub const WIDE: u32 = u32::MAX;
+
+    /// `wide` gives the index and true value of each `WIDE` in `narrow`, in any order.
+    pub fn new(narrow: Vec<u32>, mut wide: Vec<(usize, u64)>) -> Self {
+        wide.sort_unstable();
+        Self { narrow, wide }
+    }
+
+    /// What to store in `narrow` for `value`, which is added to `wide` if it belongs there.
+    #[inline]
+    pub fn narrowed(index: usize, value: u64, wide: &mut Vec<(usize, u64)>) -> u32 {
+        if value < u64::from(Self::WIDE) {
+            return value as u32;
+        }
+        wide.push((index, value));
+        Self::WIDE
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> u64 {
+        match self.narrow[index] {
+            Self::WIDE => self.get_wide(index),
+            value => value.into(),
+        }
+    }
+
+    #[cold]
+    fn get_wide(&self, index: usize) -> u64 {
+        let found = self.wide.binary_search_by_key(&index, |&(index, _)| index);
+        found.map_or(Self::WIDE.into(), |at| self.wide[at].1)
+    }
+}
