@@ -43,6 +43,9 @@ pub struct OutputOptions {
     /// The most rows of each table [default: the top rows for people, all in JSON and CSV]
     #[arg(long, value_name = "N", global = true)]
     pub limit: Option<usize>,
+    /// Leave out the process's strings and other values, and keep names, sizes and structure
+    #[arg(long, global = true)]
+    pub redact: bool,
 }
 
 #[derive(Debug, Subcommand)]

@@ -67,6 +67,7 @@ impl Invocation {
     fn publish(&self, files: &[&Path], compute: impl FnOnce() -> Result<Report>) -> Result<()> {
         let destination = self.destination(files)?;
         let report = meter::during(compute)?;
+        let report = if self.output.redact { report.redacted() } else { report };
         report.warnings.iter().for_each(|warning| tell("warning", &warning.message));
         let written = destination
             .write(|out| export::write(&report, self.output.export.unwrap_or_default(), self.output.limit, out));

@@ -51,9 +51,8 @@ fn write_fields(report: &Report, limit: usize, out: &mut dyn Write) -> io::Resul
     let mut lines = vec![vec!["field".to_owned(), "value".to_owned()]];
     for section in &report.sections {
         match section {
-            Section::Headline { key, text } | Section::Listing { key, text, .. } => {
-                lines.push(vec![(*key).to_owned(), defused(text)]);
-            }
+            Section::Headline { key, text } => lines.push(vec![(*key).to_owned(), field(text)]),
+            Section::Listing { key, text, .. } => lines.push(vec![(*key).to_owned(), defused(text)]),
             Section::Facts(facts) => {
                 let prefix = facts.key.map_or(String::new(), |key| format!("{key}."));
                 let entries = facts.entries.iter().filter(|fact| fact.audience.includes_scripts());
@@ -94,7 +93,7 @@ fn field(value: &Value) -> String {
         Value::Absent | Value::Unknown => String::new(),
         Value::Flag(flag) => flag.to_string(),
         Value::Address(_) | Value::Reference(_) => value.to_string(),
-        Value::Text(text) => defused(text),
+        Value::Text(text) | Value::Private { text, .. } => defused(text),
         _ => value.amount().map_or_else(|| defused(&value.to_string()), |amount| amount.to_string()),
     }
 }

@@ -13,7 +13,8 @@ pub fn write(report: &Report, limit: usize, out: &mut dyn Write) -> io::Result<(
     member(out, ",\n", "warnings", &report.warnings)?;
     for section in &report.sections {
         match section {
-            Section::Headline { key, text } | Section::Listing { key, text, .. } => member(out, ",\n", key, text)?,
+            Section::Headline { key, text } => member(out, ",\n", key, text)?,
+            Section::Listing { key, text, .. } => member(out, ",\n", key, text)?,
             Section::Facts(facts) => write_facts(facts, out)?,
             Section::Table(table) => write_table(table, limit, out)?,
         }

@@ -16,7 +16,7 @@ pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::
     }
     for section in &report.sections {
         match section {
-            Section::Headline { text, .. } => writeln!(out, "\n**{}**", escaped(text))?,
+            Section::Headline { text, .. } => writeln!(out, "\n**{}**", escaped(&text.to_string()))?,
             Section::Facts(facts) if facts.shown().next().is_none() => {}
             Section::Facts(facts) => {
                 heading(&facts.title, out)?;

@@ -57,11 +57,12 @@ pub fn groups(table: &Table, limit: Option<usize>) -> Option<impl Iterator<Item 
     (!is_tree).then_some(groups)
 }
 
-/// A row's cells for people, with the tree's indentation on the last one that holds text.
+/// A row's cells for people, with the tree's indentation on the first one that holds text.
 pub fn cells(table: &Table, row: usize, depth: usize, step: &str) -> Vec<Value> {
     let mut cells: Vec<Value> = table.columns_for_people().map(|(column, _)| table.cell(row, column)).collect();
     if depth > 0
-        && let Some(Value::Text(name)) = cells.iter_mut().rfind(|cell| matches!(cell, Value::Text(_)))
+        && let Some(Value::Text(name) | Value::Private { text: name, .. }) =
+            cells.iter_mut().find(|cell| matches!(cell, Value::Text(_) | Value::Private { .. }))
     {
         name.insert_str(0, &indentation(depth, step));
     }

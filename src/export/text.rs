@@ -19,7 +19,7 @@ pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::
     writeln!(out, "{}", text::printable(&report.title))?;
     for section in &report.sections {
         match section {
-            Section::Headline { text, .. } => writeln!(out, "\n{}", text::printable(text))?,
+            Section::Headline { text, .. } => writeln!(out, "\n{text}")?,
             Section::Facts(facts) => write_facts(facts, out)?,
             Section::Table(table) => write_table(table, &report.title, limit, out)?,
             Section::Listing { title, text, .. } => {

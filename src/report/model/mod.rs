@@ -1,12 +1,15 @@
 //! The shape of every answer. Analyses fill it; the exporters and the TUI show it without knowing what it is about.
 
+mod builder;
+mod redact;
 mod table;
 mod value;
 
 use std::borrow::Cow;
 
-pub use table::{Column, Table, TableBuilder};
-pub use value::Value;
+pub use builder::TableBuilder;
+pub use table::{Column, Shape, Table, Tone};
+pub use value::{REDACTED, Value};
 
 use super::View;
 use crate::error::Warning;
@@ -45,11 +48,11 @@ pub enum Section {
     /// A sentence or two that people should read first. Scripts get it under `key`.
     Headline {
         key: &'static str,
-        text: String,
+        text: Value,
     },
     Facts(Facts),
     Table(Table),
-    /// Lines shown as they are: source code, or a stack as V8 printed it.
+    /// Lines shown as they are: source code, or a stack as V8 printed it. `--redact` leaves them out.
     Listing {
         key: &'static str,
         title: String,

@@ -8,7 +8,30 @@ use regex::Regex;
 use super::{Audience, Value};
 use crate::report::View;
 
-const DEFAULT_TOP_ROWS: usize = 30;
+/// How much a row matters to the reader, where formats can show that.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    /// The user's own code, among the runtime's.
+    Strong,
+    /// Machinery that the eye may skip.
+    Faint,
+    /// Where it went wrong.
+    Alarm,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shape {
+    #[default]
+    Rows,
+    /// The one row of a tree of calls: an object in JSON, a flame graph in HTML.
+    Calls,
+    /// The same, which the TUI too opens as a flame graph.
+    Flame,
+    /// A tree of sizes, which HTML draws.
+    Treemap,
+}
 
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -40,26 +63,13 @@ pub struct Table {
     pub top_rows: usize,
     /// How many levels of rows below these an export holds. The TUI goes as deep as the user does.
     pub export_depth: usize,
-    rows: Arc<dyn Rows>,
+    pub shape: Shape,
+    pub(super) rows: Arc<dyn Rows>,
     /// The rows in view after sorting and filtering, where that is not all of them in order.
-    selection: Option<Arc<[usize]>>,
+    pub(super) selection: Option<Arc<[usize]>>,
 }
 
 impl Table {
-    pub fn of<T: Send + Sync + 'static>(key: &'static str, title: impl Into<String>, rows: Vec<T>) -> TableBuilder<T> {
-        TableBuilder::new(key, title.into(), Items::Stored(rows))
-    }
-
-    /// `make` is called for every cell, so it should only make a handle and leave the work to the columns.
-    pub fn lazy<T: Send + Sync + 'static>(
-        key: &'static str,
-        title: impl Into<String>,
-        len: usize,
-        make: impl Fn(usize) -> T + Send + Sync + 'static,
-    ) -> TableBuilder<T> {
-        TableBuilder::new(key, title.into(), Items::Lazy { len, make: Box::new(make) })
-    }
-
     pub fn len(&self) -> usize {
         self.selection.as_ref().map_or(self.rows.len(), |selection| selection.len())
     }
@@ -81,6 +91,10 @@ impl Table {
         self.rows.link(self.source_row(row))
     }
 
+    pub fn tone(&self, row: usize) -> Tone {
+        self.rows.tone(self.source_row(row))
+    }
+
     pub fn children(&self, row: usize) -> Option<Table> {
         self.rows.children(self.source_row(row))
     }
@@ -96,6 +110,18 @@ impl Table {
 
     pub fn columns_for_scripts(&self) -> impl Iterator<Item = (usize, &Column)> {
         self.columns.iter().enumerate().filter(|(_, column)| column.audience.includes_scripts())
+    }
+
+    /// The column that names a row, and carries a tree's indentation: the first of text.
+    pub fn label_column(&self) -> Option<usize> {
+        let is_text = |&column: &usize| matches!(self.cell(0, column), Value::Text(_) | Value::Private { .. });
+        self.columns_for_people().map(|(column, _)| column).filter(|_| !self.is_empty()).find(is_text)
+    }
+
+    /// The column that says how large a row is with all below it: the largest of those that are shares.
+    pub fn weight_column(&self) -> Option<usize> {
+        let shares = self.columns_for_people().filter(|(_, column)| column.share_of.is_some() && !self.is_empty());
+        shares.map(|(column, _)| column).max_by_key(|&column| self.cell(0, column).amount())
     }
 
     /// Whether any cell that people see matches.
@@ -128,152 +154,10 @@ impl Table {
     }
 }
 
-trait Rows: Send + Sync {
+pub(super) trait Rows: Send + Sync {
     fn len(&self) -> usize;
     fn cell(&self, row: usize, column: usize) -> Value;
     fn link(&self, row: usize) -> Option<View>;
+    fn tone(&self, row: usize) -> Tone;
     fn children(&self, row: usize) -> Option<Table>;
-}
-
-type Getter<T, R> = Box<dyn Fn(&T) -> R + Send + Sync>;
-
-enum Items<T> {
-    Stored(Vec<T>),
-    Lazy { len: usize, make: Box<dyn Fn(usize) -> T + Send + Sync> },
-}
-
-impl<T> Items<T> {
-    fn get<R>(&self, row: usize, getter: &Getter<T, R>) -> R {
-        match self {
-            Self::Stored(items) => getter(&items[row]),
-            Self::Lazy { make, .. } => getter(&make(row)),
-        }
-    }
-}
-
-struct TypedRows<T> {
-    items: Items<T>,
-    cells: Vec<Getter<T, Value>>,
-    link: Option<Getter<T, Option<View>>>,
-    children: Option<Getter<T, Option<Table>>>,
-}
-
-impl<T: Send + Sync> Rows for TypedRows<T> {
-    fn len(&self) -> usize {
-        match &self.items {
-            Items::Stored(items) => items.len(),
-            Items::Lazy { len, .. } => *len,
-        }
-    }
-
-    fn cell(&self, row: usize, column: usize) -> Value {
-        self.items.get(row, &self.cells[column])
-    }
-
-    fn link(&self, row: usize) -> Option<View> {
-        self.items.get(row, self.link.as_ref()?)
-    }
-
-    fn children(&self, row: usize) -> Option<Table> {
-        self.items.get(row, self.children.as_ref()?)
-    }
-}
-
-/// Describes a table of `T`s, a column at a time.
-pub struct TableBuilder<T> {
-    key: &'static str,
-    title: String,
-    columns: Vec<Column>,
-    when_empty: String,
-    top_rows: usize,
-    export_depth: usize,
-    rows: TypedRows<T>,
-}
-
-impl<T: Send + Sync + 'static> TableBuilder<T> {
-    fn new(key: &'static str, title: String, items: Items<T>) -> Self {
-        Self {
-            key,
-            title,
-            columns: Vec::new(),
-            when_empty: "None.".to_owned(),
-            top_rows: DEFAULT_TOP_ROWS,
-            export_depth: usize::MAX,
-            rows: TypedRows { items, cells: Vec::new(), link: None, children: None },
-        }
-    }
-
-    pub fn column<V: Into<Value>>(
-        mut self,
-        key: &'static str,
-        title: &'static str,
-        cell: impl Fn(&T) -> V + Send + Sync + 'static,
-    ) -> Self {
-        self.columns.push(Column { key, title, audience: Audience::Everyone, share_of: None });
-        self.rows.cells.push(Box::new(move |item| cell(item).into()));
-        self
-    }
-
-    pub fn for_scripts<V: Into<Value>>(
-        self,
-        key: &'static str,
-        cell: impl Fn(&T) -> V + Send + Sync + 'static,
-    ) -> Self {
-        self.column(key, "", cell).edit_last(|column| column.audience = Audience::Scripts)
-    }
-
-    pub fn for_people<V: Into<Value>>(
-        self,
-        title: &'static str,
-        cell: impl Fn(&T) -> V + Send + Sync + 'static,
-    ) -> Self {
-        self.column("", title, cell).edit_last(|column| column.audience = Audience::People)
-    }
-
-    /// Shows the last column as a part of `whole`.
-    pub fn share_of(self, whole: u64) -> Self {
-        self.edit_last(|column| column.share_of = Some(whole))
-    }
-
-    fn edit_last(mut self, edit: impl FnOnce(&mut Column)) -> Self {
-        if let Some(column) = self.columns.last_mut() {
-            edit(column);
-        }
-        self
-    }
-
-    pub fn link<V: Into<Option<View>>>(mut self, link: impl Fn(&T) -> V + Send + Sync + 'static) -> Self {
-        self.rows.link = Some(Box::new(move |item| link(item).into()));
-        self
-    }
-
-    /// The TUI calls this for every row on the screen, so the table that it returns should be lazy.
-    pub fn children(mut self, children: impl Fn(&T) -> Option<Table> + Send + Sync + 'static) -> Self {
-        self.rows.children = Some(Box::new(children));
-        self
-    }
-
-    pub fn when_empty(self, message: impl Into<String>) -> Self {
-        Self { when_empty: message.into(), ..self }
-    }
-
-    pub fn top_rows(self, top_rows: usize) -> Self {
-        Self { top_rows, ..self }
-    }
-
-    pub fn export_depth(self, export_depth: usize) -> Self {
-        Self { export_depth, ..self }
-    }
-
-    pub fn build(self) -> Table {
-        let Self { key, title, columns, when_empty, top_rows, export_depth, rows } = self;
-        let (columns, rows) = (columns.into(), Arc::new(rows));
-        Table { key, title, columns, when_empty, top_rows, export_depth, rows, selection: None }
-    }
-}
-
-impl<T: Send + Sync + 'static> From<TableBuilder<T>> for Table {
-    fn from(builder: TableBuilder<T>) -> Self {
-        builder.build()
-    }
 }

@@ -1,11 +1,15 @@
 //! One cell of a report, typed so that each format can show it in its own way.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
 
 use crate::text;
+
+/// What stands in for a value under `--redact`.
+pub const REDACTED: &str = "[redacted]";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -24,7 +28,13 @@ pub enum Value {
     Worded(i64, String),
     /// A REF that we made. Unlike `Text` it holds nothing from the file, so no format needs to defuse it.
     Reference(String),
+    /// Names and structure: classes, functions, properties, files, and our own words.
     Text(String),
+    /// Text that holds the process's data, such as a preview or an error's message, and what `--redact` leaves of it.
+    Private {
+        text: String,
+        redacted: Cow<'static, str>,
+    },
     List(Vec<Value>),
     Record(Vec<(&'static str, Value)>),
 }
@@ -32,6 +42,26 @@ pub enum Value {
 impl Value {
     pub fn or_unknown(value: Option<impl Into<Self>>) -> Self {
         value.map_or(Self::Unknown, Into::into)
+    }
+
+    pub fn private(text: impl Into<String>) -> Self {
+        Self::Private { text: text.into(), redacted: REDACTED.into() }
+    }
+
+    /// A sentence or path with some of the process's data in it, and the same without.
+    pub fn partly_private(text: impl Into<String>, redacted: impl Into<String>) -> Self {
+        Self::Private { text: text.into(), redacted: redacted.into().into() }
+    }
+
+    pub fn redacted(self) -> Self {
+        match self {
+            Self::Private { redacted, .. } => Self::Text(redacted.into_owned()),
+            Self::List(items) => Self::List(items.into_iter().map(Self::redacted).collect()),
+            Self::Record(members) => {
+                Self::Record(members.into_iter().map(|(key, value)| (key, value.redacted())).collect())
+            }
+            other => other,
+        }
     }
 
     /// The amount, for values that are aligned right and sorted by size.
@@ -54,7 +84,7 @@ impl Value {
             Self::Address(address) => (2, (*address).into(), ""),
             // Shorter first, so that `@9` comes before `@10`.
             Self::Reference(reference) => (2, reference.len() as i128, reference),
-            Self::Text(text) => (3, 0, text),
+            Self::Text(text) | Self::Private { text, .. } => (3, 0, text),
             _ => self.amount().map_or((0, 0, ""), |amount| (1, amount, "")),
         }
     }
@@ -72,7 +102,9 @@ impl fmt::Display for Value {
             Self::Bytes(size) => f.write_str(&text::bytes(*size)),
             Self::Microseconds(time) => write!(f, "{:.1} ms", *time as f64 / 1000.0),
             Self::Address(address) => write!(f, "{address:#x}"),
-            Self::Worded(_, words) | Self::Reference(words) | Self::Text(words) => f.write_str(&text::printable(words)),
+            Self::Worded(_, words) | Self::Reference(words) | Self::Text(words) | Self::Private { text: words, .. } => {
+                f.write_str(&text::printable(words))
+            }
             Self::List(items) => f.write_str(&items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
             Self::Record(members) => {
                 let members: Vec<_> = members.iter().map(|(key, value)| format!("{key} {value}")).collect();
@@ -91,7 +123,7 @@ impl Serialize for Value {
             Self::Number(number) | Self::Worded(number, _) => serializer.serialize_i64(*number),
             Self::Count(amount) | Self::Bytes(amount) | Self::Microseconds(amount) => serializer.serialize_u64(*amount),
             Self::Address(address) => serializer.collect_str(&format_args!("{address:#x}")),
-            Self::Reference(text) | Self::Text(text) => serializer.serialize_str(text),
+            Self::Reference(text) | Self::Text(text) | Self::Private { text, .. } => serializer.serialize_str(text),
             Self::List(items) => serializer.collect_seq(items),
             Self::Record(members) => serializer.collect_map(members.iter().map(|(key, value)| (key, value))),
         }
