@@ -1,1 +1,5 @@
-//! Unwinding, symbols, merging, buckets and signatures.
+//! Threads' stacks: unwinding, symbols, merging, and what they say about why the process died.
+
+mod shape;
+
+pub use shape::{MAX_MERGE_DISTANCE, Merged, StackShape};

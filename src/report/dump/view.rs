@@ -1,8 +1,10 @@
 //! What can be asked of a dump as a process.
 
+use crate::stack::StackShape;
+
 #[derive(Clone, Debug)]
 pub enum ProcessView {
-    Stacks,
+    Stacks(StackShape),
     Modules,
     Memory { address: Option<u64> },
 }
@@ -10,7 +12,7 @@ pub enum ProcessView {
 impl ProcessView {
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Stacks => "Stacks",
+            Self::Stacks(_) => "Stacks",
             Self::Modules => "Modules",
             Self::Memory { .. } => "Memory",
         }
