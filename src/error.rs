@@ -19,6 +19,9 @@ pub enum Error {
     Usage(String),
     #[error("cannot {action} {}: {reason}", path.display())]
     File { action: &'static str, path: PathBuf, reason: String },
+    /// The answer was given, and is over the limit that `--fail-above` set.
+    #[error("{0}")]
+    Exceeded(String),
     /// Whoever read our output has stopped, as `head` does.
     #[error("the output was closed")]
     OutputClosed,
@@ -31,6 +34,12 @@ impl Error {
 
     pub fn usage(message: impl Display) -> Self {
         Self::Usage(message.to_string())
+    }
+
+    /// A bug of ours, caught so that the session can go on.
+    pub fn from_panic(payload: &(dyn std::any::Any + Send)) -> Self {
+        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        Self::input(format!("heapgrok failed here ({})", message.unwrap_or("a panic")), "please report it as a bug")
     }
 
     /// For `map_err`: `action` completes "cannot …".

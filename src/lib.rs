@@ -9,6 +9,7 @@ pub mod export;
 pub mod gccause;
 pub mod graph;
 pub mod input;
+mod interruption;
 mod platform;
 pub mod progress;
 pub mod report;

@@ -64,6 +64,14 @@ pub fn clipped(text: &str, width: usize) -> Cow<'_, str> {
     Cow::Owned(text.chars().take_while(fits).chain((width > 0).then_some('…')).collect())
 }
 
+/// At most `width` terminal columns of the end of `text`, starting with `…` when cut.
+pub fn clipped_at_start(text: &str, width: usize) -> Cow<'_, str> {
+    if text.width() <= width {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(clipped(&text.chars().rev().collect::<String>(), width).chars().rev().collect())
+}
+
 /// A bar of `width` columns, filled to `fraction` in eighths of a column.
 pub fn bar(fraction: f64, width: usize) -> String {
     const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
+use crate::interruption;
 
 const BUFFER: usize = 1 << 16;
 
@@ -15,7 +16,7 @@ pub enum Destination {
     /// A pipe or device, which cannot be replaced by renaming.
     Stream(File, PathBuf),
     /// Readable by its owner alone, also once it has its name: exports hold the process's strings.
-    Pending(NamedTempFile, PathBuf),
+    Pending(NamedTempFile, PathBuf, interruption::Guard),
 }
 
 impl Destination {
@@ -38,7 +39,8 @@ impl Destination {
             fs::canonicalize(path).or_else(|_| std::path::absolute(path)).map_err(Error::file("write", path))?;
         let pending = tempfile::Builder::new().prefix(".heapgrok-").tempfile_in(target.parent().unwrap_or(&target));
         let pending = pending.map_err(|error| Error::file("write", path)(error.kind().into()))?;
-        Ok(Self::Pending(pending, target))
+        let temporary = pending.path().to_owned();
+        Ok(Self::Pending(pending, target, interruption::undo_with(move || drop(fs::remove_file(temporary)))))
     }
 
     pub fn write(self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -49,7 +51,7 @@ impl Destination {
         match self {
             Self::StandardOutput => buffered(&mut io::stdout().lock(), Path::new("standard output")),
             Self::Stream(mut stream, path) => buffered(&mut stream, &path),
-            Self::Pending(mut pending, path) => {
+            Self::Pending(mut pending, path, _guard) => {
                 buffered(pending.as_file_mut(), &path)?;
                 pending.persist(&path).map(drop).map_err(|failure| Error::file("write", &path)(failure.error))
             }

@@ -9,19 +9,43 @@ mod text;
 
 use std::io::{self, Write};
 
+use clap::ValueEnum;
 use rayon::prelude::*;
 
 pub use destination::Destination;
 
 use crate::report::Report;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     #[default]
     Text,
     Json,
     Csv,
     Markdown,
+}
+
+impl Format {
+    /// The formats that can hold `report`.
+    pub fn all_for(_report: &Report) -> impl Iterator<Item = Self> {
+        Self::value_variants().iter().copied()
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Text => "txt",
+            Self::Json => "json",
+            Self::Csv => "csv",
+            Self::Markdown => "md",
+        }
+    }
+}
+
+/// As `--export` takes it.
+impl std::fmt::Display for Format {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
+    }
 }
 
 /// `limit` caps the rows of each table. Without it people get the top rows and scripts get all.

@@ -12,3 +12,21 @@ impl CallView {
         }
     }
 }
+
+impl crate::report::View {
+    pub fn merge_distance(&self) -> Option<usize> {
+        None
+    }
+    pub fn with_merge_distance(&self, _: usize) -> Option<Self> {
+        None
+    }
+    pub fn spanning(&self, _: &Self) -> Option<Self> {
+        None
+    }
+    pub fn reference(&self) -> Option<&str> {
+        match self {
+            Self::Graph(crate::report::graph::GraphView::Inspect { reference, .. }) => Some(reference),
+            _ => None,
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! The shape of every answer. Analyses fill it; the exporters and the TUI show it without knowing what it is about.
 
 mod builder;
-mod redact;
+mod derived;
 mod table;
 mod value;
 
@@ -39,6 +39,8 @@ pub struct Report {
     pub title: String,
     pub sections: Vec<Section>,
     pub warnings: Vec<Warning>,
+    /// By how much the answer is over `--fail-above`. The command writes the report, says this, and fails.
+    pub exceeded: Option<String>,
     /// The index of the section that the report is about: CSV holds it alone, and the TUI gives it the room.
     main: Option<usize>,
 }

@@ -8,6 +8,8 @@ use regex::Regex;
 use super::{Audience, Value};
 use crate::report::View;
 
+const ROWS_ASKED_FOR_CHILDREN: usize = 100;
+
 /// How much a row matters to the reader, where formats can show that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tone {
@@ -78,8 +80,17 @@ impl Table {
         self.len() == 0
     }
 
-    fn source_row(&self, row: usize) -> usize {
+    /// Where `row` stood before sorting and filtering.
+    pub fn source_row(&self, row: usize) -> usize {
         self.selection.as_ref().map_or(row, |selection| selection[row])
+    }
+
+    /// The inverse of `source_row`.
+    pub fn position_of(&self, source_row: usize) -> Option<usize> {
+        match &self.selection {
+            Some(selection) => selection.iter().position(|&row| row == source_row),
+            None => Some(source_row),
+        }
     }
 
     pub fn cell(&self, row: usize, column: usize) -> Value {
@@ -102,6 +113,12 @@ impl Table {
     /// Whether `children` continue this table as a tree, rather than being a table of another kind.
     pub fn is_continued_by(&self, children: &Table) -> bool {
         self.columns.iter().map(|column| column.key).eq(children.columns.iter().map(|column| column.key))
+    }
+
+    /// Whether the tables below the rows are of another kind: the frames of each thread, say.
+    pub fn has_groups(&self) -> bool {
+        let first = (0..self.len().min(ROWS_ASKED_FOR_CHILDREN)).find_map(|row| self.children(row));
+        first.is_some_and(|children| !self.is_continued_by(&children))
     }
 
     pub fn columns_for_people(&self) -> impl Iterator<Item = (usize, &Column)> {
@@ -130,10 +147,13 @@ impl Table {
     }
 
     pub fn filtered(&self, pattern: &Regex) -> Self {
+        self.retaining(pattern, |pattern, row| self.matches(row, pattern))
+    }
+
+    /// The rows that pass `test`. Each thread gets a clone of `pattern`, which spares them a lock on its cache.
+    pub fn retaining(&self, pattern: &Regex, test: impl Fn(&Regex, usize) -> bool + Sync) -> Self {
         let rows = (0..self.len()).into_par_iter();
-        // Each thread matches with a clone of its own, which spares them a lock on the pattern's cache.
-        let kept = rows.map_init(|| pattern.clone(), |pattern, row| self.matches(row, pattern).then_some(row));
-        self.select(kept.flatten())
+        self.select(rows.map_init(|| pattern.clone(), |pattern, row| test(pattern, row).then_some(row)).flatten_iter())
     }
 
     /// Rows that tie keep their order.

@@ -1,1 +1,6 @@
-//! Keystroke journeys.
+//! The terminal UI, driven by keystrokes, and the exporters that share its reports.
+
+mod driver;
+mod fixture;
+mod keys;
+mod trees;

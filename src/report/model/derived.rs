@@ -1,0 +1,71 @@
+//! Tables that are made from others as they are read.
+
+use std::sync::Arc;
+
+use super::table::Rows;
+use super::{REDACTED, Report, Section, Table, Tone, Value};
+use crate::report::View;
+
+impl Report {
+    /// The same names, sizes and structure, without private values and listings.
+    pub fn redacted(mut self) -> Self {
+        for section in &mut self.sections {
+            match section {
+                Section::Headline { text, .. } => *text = text.clone().redacted(),
+                Section::Facts(facts) => {
+                    facts.entries.iter_mut().for_each(|fact| fact.value = fact.value.clone().redacted())
+                }
+                Section::Table(table) => *table = table.clone().redacted(),
+                Section::Listing { text, .. } => *text = REDACTED.to_owned(),
+            }
+        }
+        self
+    }
+}
+
+impl Table {
+    fn redacted(self) -> Self {
+        self.derived(Value::redacted, |table, row| table.children(row).map(Self::redacted))
+    }
+
+    /// The same rows with other tables below them. `children` is given this table and a row of it.
+    pub fn with_children(self, children: impl Fn(&Self, usize) -> Option<Self> + Send + Sync + 'static) -> Self {
+        self.derived(|cell| cell, children)
+    }
+
+    fn derived(
+        self,
+        cell: fn(Value) -> Value,
+        children: impl Fn(&Self, usize) -> Option<Self> + Send + Sync + 'static,
+    ) -> Self {
+        Self { rows: Arc::new(Derived { table: self.clone(), cell, children }), selection: None, ..self }
+    }
+}
+
+struct Derived<F> {
+    table: Table,
+    cell: fn(Value) -> Value,
+    children: F,
+}
+
+impl<F: Fn(&Table, usize) -> Option<Table> + Send + Sync> Rows for Derived<F> {
+    fn len(&self) -> usize {
+        self.table.len()
+    }
+
+    fn cell(&self, row: usize, column: usize) -> Value {
+        (self.cell)(self.table.cell(row, column))
+    }
+
+    fn link(&self, row: usize) -> Option<View> {
+        self.table.link(row)
+    }
+
+    fn tone(&self, row: usize) -> Tone {
+        self.table.tone(row)
+    }
+
+    fn children(&self, row: usize) -> Option<Table> {
+        (self.children)(&self.table, row)
+    }
+}

@@ -1,0 +1,211 @@
+//! One view on a tab's trail: its report while it loads, and what the user does to it.
+
+use std::sync::Arc;
+
+use regex::Regex;
+
+use super::flame::Flame;
+use super::job::{self, Job, Wanted};
+use super::outline::{Arrangement, Direction, Line, Outline, Place};
+use super::reader::Reader;
+use super::source::Source;
+use crate::error::{Error, Result};
+use crate::report::{Report, Shape, Table, View};
+
+/// Prose is wrapped again when it is first drawn.
+const PROVISIONAL_WIDTH: usize = 80;
+
+pub struct Page {
+    /// For the breadcrumb, until the report brings its title.
+    name: String,
+    /// What the content answers. `None` until the first has arrived.
+    pub view: Option<View>,
+    /// What was last asked for, which keys build on while it is still being computed.
+    pub requested: Option<View>,
+    pub arrangement: Arrangement,
+    pub content: Option<Content>,
+    pub failure: Option<Error>,
+    /// One end of a range of rows.
+    pub mark: Option<Place>,
+    loading: Option<Job<(View, Content)>>,
+    editing: Option<Job<Edit>>,
+}
+
+pub struct Content {
+    pub reader: Reader,
+    /// Present where the main table can be shown as one.
+    pub flame: Option<Flame>,
+    pub shows_flame: bool,
+}
+
+enum Edit {
+    Rearranged(Reader),
+    Unfolded(Outline, Line),
+    NotFound(Regex),
+}
+
+impl Content {
+    pub fn new(report: Report, arrangement: Arrangement, wanted: &Wanted) -> Self {
+        let flame = report.main_table().and_then(Flame::of);
+        let shows_flame = flame.is_some() && report.main_table().is_some_and(|table| table.shape == Shape::Flame);
+        let reader = Reader::new(Outline::new(Arc::new(report), arrangement, PROVISIONAL_WIDTH, wanted));
+        Self { reader, flame, shows_flame }
+    }
+
+    pub fn shown_flame(&mut self) -> Option<&mut Flame> {
+        self.flame.as_mut().filter(|_| self.shows_flame)
+    }
+
+    /// The table and row under the cursor.
+    pub fn selection(&self) -> Option<(&Table, usize)> {
+        match self.flame.as_ref().filter(|_| self.shows_flame) {
+            Some(flame) => flame.selected().map(|tile| (&tile.node.table, tile.node.row)),
+            None => self.reader.place().map(|place| (&self.reader.outline.level(place.level).table, place.row)),
+        }
+    }
+}
+
+impl Page {
+    fn named(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            view: None,
+            requested: None,
+            arrangement: Arrangement::default(),
+            content: None,
+            failure: None,
+            mark: None,
+            loading: None,
+            editing: None,
+        }
+    }
+
+    pub fn open(source: &Arc<dyn Source>, view: View) -> Self {
+        let mut page = Self::named(view.name());
+        page.show(source, view);
+        page
+    }
+
+    pub fn locate(source: &Arc<dyn Source>, text: String) -> Self {
+        let mut page = Self::named(&text);
+        page.load(source, move |source| source.locate(&text));
+        page
+    }
+
+    /// Shows another view in this one's place, as soon as it is ready.
+    pub fn show(&mut self, source: &Arc<dyn Source>, view: View) {
+        self.requested = Some(view.clone());
+        self.load(source, |_| Ok(view));
+    }
+
+    fn load(&mut self, source: &Arc<dyn Source>, view: impl FnOnce(&dyn Source) -> Result<View> + Send + 'static) {
+        let source = source.clone();
+        self.loading = Some(Job::spawn(move |wanted| {
+            let view = view(&*source)?;
+            let content = Content::new(source.report(&view)?, Arrangement::default(), wanted);
+            Ok((view, content))
+        }));
+    }
+
+    pub fn title(&self) -> &str {
+        self.report().map(|report| report.title.as_str()).filter(|title| !title.is_empty()).unwrap_or(&self.name)
+    }
+
+    pub fn report(&self) -> Option<&Report> {
+        Some(&self.content.as_ref()?.reader.outline.report)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.loading.is_some() || self.editing.is_some()
+    }
+
+    /// Takes in finished work. Returns what the user should be told.
+    pub fn poll(&mut self) -> Option<String> {
+        match Job::finished(&mut self.loading) {
+            Some(Ok((view, content))) => self.receive(view, content),
+            Some(Err(error)) => self.failure = Some(error),
+            None => {}
+        }
+        let edit = Job::finished(&mut self.editing)?;
+        let reader = &mut self.content.as_mut()?.reader;
+        match edit {
+            Ok(Edit::Rearranged(mut fresh)) => {
+                // The cursor stays in its section, at the top of it.
+                let section = reader.place().map(|place| reader.outline.section_of(place.level));
+                fresh.top = reader.top;
+                section.into_iter().for_each(|level| fresh.select(Line::Row(Place { level, row: 0 })));
+                fresh.top = fresh.top.min(fresh.cursor.saturating_sub(reader.height / 2));
+                job::discard(std::mem::replace(reader, fresh));
+                self.mark = None;
+            }
+            Ok(Edit::Unfolded(outline, line)) => reader.replace(outline, line),
+            Ok(Edit::NotFound(pattern)) => return Some(format!("Nothing here matches {pattern}")),
+            Err(error) => return Some(error.to_string()),
+        }
+        None
+    }
+
+    fn receive(&mut self, view: View, mut content: Content) {
+        if let Some(old) = self.content.take() {
+            // A first look is laid out differently from the whole summary, so its cursor means nothing there.
+            if self.view.is_some() {
+                content.shows_flame = old.shows_flame && content.flame.is_some();
+                content.reader.top = old.reader.top;
+                content.reader.move_to(old.reader.cursor, Direction::Backward);
+            }
+            job::discard(old);
+        }
+        (self.requested, self.view) = (Some(view.clone()), Some(view));
+        (self.content, self.failure, self.editing, self.mark) = (Some(content), None, None, None);
+        if !self.arrangement.is_plain() {
+            self.rearrange();
+        }
+    }
+
+    pub fn arrange(&mut self, arrangement: Arrangement) {
+        if self.arrangement != arrangement {
+            self.arrangement = arrangement;
+            self.rearrange();
+        }
+    }
+
+    fn rearrange(&mut self) {
+        let arrangement = self.arrangement.clone();
+        let Some(content) = &mut self.content else { return };
+        content.shows_flame = false;
+        let report = content.reader.outline.report.clone();
+        self.editing = Some(Job::spawn(move |wanted| {
+            Ok(Edit::Rearranged(Reader::new(Outline::new(report, arrangement, PROVISIONAL_WIDTH, wanted))))
+        }));
+    }
+
+    pub fn unfold(&mut self, place: Place) {
+        let Some(Content { reader, .. }) = &mut self.content else { return };
+        if reader.outline.arrangement.is_plain() {
+            return reader.outline.unfold(place, &Wanted::always());
+        }
+        self.edit(move |mut outline, wanted| {
+            outline.unfold(place, wanted);
+            Edit::Unfolded(outline, Line::Row(place))
+        });
+    }
+
+    pub fn find(&mut self, pattern: Regex, direction: Direction) {
+        let Some(content) = &mut self.content else { return };
+        content.shows_flame = false;
+        let from = content.reader.line();
+        self.edit(move |mut outline, wanted| match outline.find(&pattern, from, direction, wanted) {
+            Some(line) => Edit::Unfolded(outline, line),
+            None => Edit::NotFound(pattern),
+        });
+    }
+
+    /// Works on a copy of the outline, unless that is about to be replaced.
+    fn edit(&mut self, edit: impl FnOnce(Outline, &Wanted) -> Edit + Send + 'static) {
+        let Some(Content { reader, .. }) = &self.content else { return };
+        if reader.outline.arrangement == self.arrangement {
+            let outline = reader.outline.clone();
+            self.editing = Some(Job::spawn(move |wanted| Ok(edit(outline, wanted))));
+        }
+    }
+}
