@@ -1,6 +1,15 @@
 //! Storage for one value a node or edge.
 
+use std::collections::BTreeMap;
+
 use bytemuck::Zeroable;
+
+use super::NodeIndex;
+
+/// The fewest nodes or edges that are worth handing to another thread.
+pub const BATCH: usize = 1 << 15;
+/// What `inverse` gives for a node that is not in the order.
+pub(super) const NOWHERE: u32 = u32::MAX;
 
 /// A column of zeros, on huge pages where the system has them. A walk over a graph lands on another page at nearly
 /// every step, so small pages cost it a third of its time.
@@ -15,6 +24,14 @@ pub fn reserved<T>(capacity: usize) -> Vec<T> {
     let mut column = Vec::with_capacity(capacity);
     prefer_huge_pages(column.spare_capacity_mut());
     column
+}
+
+/// Each node's position in `order`.
+pub(super) fn inverse(order: &[NodeIndex], node_count: usize) -> Vec<u32> {
+    let mut positions = reserved(node_count);
+    positions.resize(node_count, NOWHERE);
+    order.iter().zip(0..).for_each(|(node, position)| positions[node.get()] = position);
+    positions
 }
 
 #[cfg(target_os = "linux")]
@@ -67,6 +84,22 @@ impl WideColumn {
             Self::WIDE => self.get_wide(index),
             value => value.into(),
         }
+    }
+
+    /// Moves the value at `from` onto the value at `to`, for each such pair. No value moves twice.
+    pub(super) fn with_moves(&self, moves: impl Iterator<Item = (usize, usize)>) -> Self {
+        let mut narrow = reserved(self.narrow.len());
+        narrow.extend_from_slice(&self.narrow);
+        let mut wide: BTreeMap<usize, u64> = self.wide.iter().copied().collect();
+        for (from, to) in moves {
+            let amount = self.get(from);
+            narrow[from] = 0;
+            match u32::try_from(u64::from(narrow[to]) + amount) {
+                Ok(sum) if sum < Self::WIDE => narrow[to] = sum,
+                _ => *wide.entry(to).or_insert(std::mem::replace(&mut narrow[to], Self::WIDE).into()) += amount,
+            }
+        }
+        Self { narrow, wide: wide.into_iter().collect() }
     }
 
     #[cold]

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{EdgeTag, NodeKind, NodeTag, WideColumn};
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+
+use super::{EdgeTag, NodeFlag, NodeKind, NodeTag, WideColumn, column};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
@@ -38,7 +41,7 @@ impl EdgeIndex {
 /// A heap's objects and the pointers between them, as columns that a reader fills.
 ///
 /// Node 0 is the root. A node's edges are next to each other, in the order of the nodes. The reader answers for the
-/// columns' lengths, and for every target being a node.
+/// columns' lengths, for every target being a node, and for the sizes' sum fitting in 63 bits.
 #[derive(Debug, Default)]
 pub struct Graph {
     pub node_tags: Vec<NodeTag>,
@@ -83,6 +86,49 @@ impl Graph {
         let range = self.edge_range(node);
         let fields = self.edge_tags[range.clone()].iter().zip(&self.targets[range.clone()]);
         range.zip(fields).map(|(index, (&tag, &target))| Edge { index: EdgeIndex(index as u32), tag, target })
+    }
+
+    pub fn edge(&self, index: EdgeIndex) -> Edge {
+        Edge { index, tag: self.edge_tags[index.get()], target: self.targets[index.get()] }
+    }
+
+    /// The node that `edge` leaves.
+    pub fn origin(&self, edge: EdgeIndex) -> NodeIndex {
+        NodeIndex(self.first_edges.partition_point(|&first| first <= edge.0) as u32 - 1)
+    }
+
+    pub fn par_nodes(&self) -> impl IndexedParallelIterator<Item = NodeIndex> + use<> {
+        (0..self.node_count() as u32).into_par_iter().with_min_len(column::BATCH).map(NodeIndex)
+    }
+
+    /// The nodes that pass `test`.
+    pub fn select(&self, test: impl Fn(NodeIndex) -> bool + Sync) -> FixedBitSet {
+        const BITS: usize = fixedbitset::Block::BITS as usize;
+        let mut selected = FixedBitSet::with_capacity(self.node_count());
+        let blocks = selected.as_mut_slice().par_iter_mut().enumerate().with_min_len(column::BATCH / BITS);
+        blocks.for_each(|(index, block)| {
+            let nodes = index * BITS..self.node_count().min((index + 1) * BITS);
+            *block = nodes.rev().fold(0, |bits, node| bits << 1 | usize::from(test(NodeIndex(node as u32))));
+        });
+        selected
+    }
+
+    /// The edges whose target passes `test`. A scan takes milliseconds, where an index would double the graph's size.
+    pub fn edges_into(&self, test: impl Fn(NodeIndex) -> bool + Sync) -> Vec<Edge> {
+        let batches = self.targets.par_chunks(column::BATCH).enumerate();
+        let found = batches.flat_map_iter(|(batch, targets)| {
+            let passing = targets.iter().enumerate().filter(|&(_, &target)| test(target));
+            passing.map(move |(offset, _)| self.edge(EdgeIndex((batch * column::BATCH + offset) as u32)))
+        });
+        found.collect()
+    }
+
+    /// Where the program's own objects start, as opposed to V8's and the embedder's.
+    pub fn user_roots(&self) -> impl Iterator<Item = Edge> + '_ {
+        self.edges(NodeIndex::ROOT).filter(|edge| {
+            let tag = self.tag(edge.target);
+            !tag.is(NodeKind::Synthetic) || tag.has(NodeFlag::DocumentTrees)
+        })
     }
 }
 

@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
 
 use super::{EdgeIndex, NameId, NodeIndex, Reference};
 use crate::error::{Error, Result};
@@ -9,7 +12,7 @@ use crate::error::{Error, Result};
 /// The names and values behind a graph's columns. It is asked from many threads at once, and about few nodes except
 /// where a method says otherwise.
 pub trait Source: Send + Sync {
-    /// Asked once for each name that a node of kind `Object`, `Native` or `Other` has. Equal answers make one class,
+    /// Asked a few times for each name that a node of kind `Object`, `Native` or `Other` has. Equal answers make one class,
     /// so each hidden class may have a name id of its own.
     fn class_name(&self, name: NameId) -> ClassName;
 
@@ -33,6 +36,11 @@ pub trait Source: Send + Sync {
     /// Where a function, or an object's constructor, is defined.
     fn location(&self, node: NodeIndex) -> Option<Location>;
 
+    /// Equal for closures of one function. Asked of every closure in a large collection.
+    fn function_identity(&self, closure: NodeIndex) -> u64 {
+        FxBuildHasher.hash_one(self.name(closure))
+    }
+
     /// `edge` is one of `from`'s.
     fn edge_name(&self, from: NodeIndex, edge: EdgeIndex) -> EdgeName<'_>;
 
@@ -49,6 +57,11 @@ pub trait Source: Send + Sync {
     fn string_identity(&self, node: NodeIndex) -> Option<u64>;
 
     fn string_text(&self, node: NodeIndex) -> Cow<'_, str>;
+
+    /// Whether the file holds only the start of this string.
+    fn is_string_cut(&self, _node: NodeIndex) -> bool {
+        false
+    }
 
     /// A property's value as a filter sees it: a string without quotes, a number in decimal, else its preview.
     fn property_text(&self, node: NodeIndex, property: &str) -> Option<Cow<'_, str>>;

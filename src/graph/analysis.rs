@@ -1,0 +1,85 @@
+//! A graph with what follows from it, each part computed when first needed and then kept.
+
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+
+use super::dominators::Dominators;
+use super::{Classes, Distances, Graph, NodeIndex, Retention, Source, WideColumn, ownership};
+use crate::progress::Stage;
+
+/// The parts are computed in parallel, so a part must first be asked for outside of rayon's threads: one that waits for
+/// its helpers takes other work meanwhile, and that work might ask for the same part.
+pub struct Analysis {
+    graph: Arc<Graph>,
+    source: Arc<dyn Source>,
+    own_sizes: OnceLock<WideColumn>,
+    classes: OnceLock<Classes>,
+    distances: OnceLock<Distances>,
+    retention: OnceLock<Retention>,
+    total_size: OnceLock<u64>,
+}
+
+impl Analysis {
+    pub fn new(graph: Arc<Graph>, source: Arc<dyn Source>) -> Self {
+        Self {
+            graph,
+            source,
+            own_sizes: OnceLock::new(),
+            classes: OnceLock::new(),
+            distances: OnceLock::new(),
+            retention: OnceLock::new(),
+            total_size: OnceLock::new(),
+        }
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    pub fn source(&self) -> &dyn Source {
+        &*self.source
+    }
+
+    /// What DevTools calls shallow sizes.
+    pub fn own_sizes(&self) -> &WideColumn {
+        self.own_sizes.get_or_init(|| ownership::own_sizes(&self.graph))
+    }
+
+    pub fn own_size(&self, node: NodeIndex) -> u64 {
+        self.own_sizes().get(node.get())
+    }
+
+    pub fn classes(&self) -> &Classes {
+        self.classes.get_or_init(|| Classes::new(&self.graph, self.source()))
+    }
+
+    pub fn distances(&self) -> &Distances {
+        self.distances.get_or_init(|| Distances::new(&self.graph, self.source()))
+    }
+
+    /// Every view with retained sizes shows classes and distances too, so these are computed meanwhile.
+    pub fn retention(&self) -> &Retention {
+        self.retention.get_or_init(|| {
+            let _stage = Stage::begin("Computing retained sizes", 0);
+            let others = || (self.own_sizes(), self.classes(), self.distances());
+            let (tree, (own_sizes, ..)) = side_by_side(|| Dominators::new(&self.graph), others);
+            Retention::new(tree, own_sizes)
+        })
+    }
+
+    pub fn total_size(&self) -> u64 {
+        *self.total_size.get_or_init(|| {
+            let sizes = self.graph.par_nodes().map(|node| self.graph.sizes.get(node.get()));
+            sizes.sum::<u64>() + self.graph.extra_native_bytes
+        })
+    }
+}
+
+/// Like `rayon::join`, but outside of rayon's threads, so that both sides may ask an `Analysis` for its parts.
+pub(super) fn side_by_side<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
+    std::thread::scope(|scope| {
+        let second = scope.spawn(second);
+        (first(), second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}

@@ -1,0 +1,114 @@
+//! Counts and sizes by class, and by kind of memory.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+
+use super::{Analysis, ClassId, Classes, Distance, NodeIndex, NodeKind, Retention};
+
+#[derive(Clone, Copy, Debug)]
+pub struct ClassTotal {
+    pub class: ClassId,
+    pub count: u64,
+    pub own_size: u64,
+    /// Of the members that no other member dominates.
+    pub retained_size: u64,
+}
+
+/// The classes of the nodes in `runs` of the dominator tree that pass `counts`, the most retained first. As in
+/// DevTools, a node without a size of its own is not counted. `runs` are in order and do not overlap.
+pub fn by_class(
+    retention: &Retention,
+    classes: &Classes,
+    runs: impl Iterator<Item = Range<usize>>,
+    counts: impl Fn(NodeIndex) -> bool,
+) -> Vec<ClassTotal> {
+    let empty = |class| (ClassTotal { class, count: 0, own_size: 0, retained_size: 0 }, 0);
+    let mut totals: Vec<(ClassTotal, usize)> = classes.ids().map(empty).collect();
+    runs.flatten().for_each(|position| {
+        let (node, own_size) = (retention.node_at(position), retention.own_size_at(position));
+        if own_size == 0 || !counts(node) {
+            return;
+        }
+        let (total, covered_until) = &mut totals[classes.of(node).get()];
+        total.count += 1;
+        total.own_size += own_size;
+        if position >= *covered_until {
+            total.retained_size += retention.retained_at(position);
+            *covered_until = retention.run(position).end;
+        }
+    });
+    let mut totals: Vec<_> = totals.into_iter().map(|(total, _)| total).filter(|total| total.count > 0).collect();
+    totals.sort_unstable_by_key(|total| (Reverse(total.retained_size), classes.name(total.class)));
+    totals
+}
+
+/// By class, the least distance of a member that passes `counts`. As in DevTools, unreachable is the least of all.
+pub(super) fn least_distances(analysis: &Analysis, counts: impl Fn(NodeIndex) -> bool) -> Vec<Distance> {
+    let (classes, distances, own_sizes) = (analysis.classes(), analysis.distances(), analysis.own_sizes());
+    let mut least = vec![Distance(i64::MAX); classes.ids().len()];
+    let mut meet = |node: NodeIndex, distance: Distance| {
+        let least = &mut least[classes.of(node).get()];
+        if distance < *least && own_sizes.get(node.get()) > 0 && counts(node) {
+            *least = distance;
+        }
+    };
+    distances.levels().for_each(|(distance, nodes)| nodes.iter().for_each(|&node| meet(node, distance)));
+    distances.reached().zeroes().for_each(|index| meet(NodeIndex(index as u32), Distance::UNREACHABLE));
+    least
+}
+
+/// The rows of a class table.
+pub fn class_table(analysis: &Analysis, only: Option<&FixedBitSet>) -> Vec<(ClassTotal, Distance)> {
+    let counts = |node: NodeIndex| only.is_none_or(|only| only.contains(node.get()));
+    let (retention, classes) = (analysis.retention(), analysis.classes());
+    let (totals, distances) = super::analysis::side_by_side(
+        || by_class(retention, classes, std::iter::once(retention.run(0)), counts),
+        || least_distances(analysis, counts),
+    );
+    totals.into_iter().map(|total| (total, distances[total.class.get()])).collect()
+}
+
+/// The heap by kind of memory, as in DevTools' statistics.
+#[derive(Clone, Copy, Debug)]
+pub struct Statistics {
+    pub total: u64,
+    /// Outside V8's heap.
+    pub native: u64,
+    /// Part of `native`.
+    pub typed_arrays: u64,
+    pub code: u64,
+    pub strings: u64,
+    pub arrays: u64,
+    pub system: u64,
+}
+
+impl Statistics {
+    pub fn new(analysis: &Analysis) -> Self {
+        let (graph, classes, own_sizes) = (analysis.graph(), analysis.classes(), analysis.own_sizes());
+        let sum = |kinds: &[NodeKind], name: Option<&str>| -> u64 {
+            let is_named: Vec<bool> =
+                classes.ids().map(|class| name.is_none_or(|name| classes.name(class).name == name)).collect();
+            let mask = kinds.iter().fold(0u32, |mask, &kind| mask | 1 << kind as u8);
+            let counts =
+                |&node: &NodeIndex| mask >> graph.kind(node) as u8 & 1 == 1 && is_named[classes.of(node).get()];
+            graph.par_nodes().filter(counts).map(|node| own_sizes.get(node.get())).sum()
+        };
+        Self {
+            total: analysis.total_size(),
+            native: sum(&[NodeKind::Native], None) + graph.extra_native_bytes,
+            typed_arrays: sum(&[NodeKind::Native], Some("system / JSArrayBufferData")),
+            code: sum(&[NodeKind::Code], None),
+            strings: sum(&[NodeKind::String, NodeKind::ConsString, NodeKind::SlicedString], None),
+            arrays: sum(&[NodeKind::Object], Some("Array")),
+            system: sum(&[NodeKind::Hidden], None),
+        }
+    }
+
+    /// What is in V8's heap and in none of the other parts.
+    pub fn other_objects(&self) -> u64 {
+        self.total - self.native - self.code - self.strings - self.arrays - self.system
+    }
+}
