@@ -23,7 +23,7 @@ pub use columns::{Edge, EdgeIndex, Graph, NameId, NodeIndex};
 pub use condition::Condition;
 pub use distances::{Distance, Distances};
 pub use dominators::Retention;
-pub use paths::Path;
+pub use paths::{Detail, Path};
 pub use reference::{Origin, Reference, Step, quoted};
 pub use source::{ClassName, EdgeName, Location, NodeTest, Placement, Source};
 pub use tag::{EdgeFlag, EdgeKind, EdgeTag, NodeFlag, NodeKind, NodeTag};

@@ -25,6 +25,13 @@ pub struct Hop {
     pub node: NodeIndex,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    Full,
+    /// Without the keys of Map entries, which are the process's data.
+    WithoutKeys,
+}
+
 /// From a child of the root to an object.
 #[derive(Clone, Debug)]
 pub struct Path {
@@ -93,8 +100,8 @@ impl Path {
     }
 
     /// `globalThis.app.sessions → Map entry "k1" → Session.user`
-    pub fn describe(&self, analysis: &Analysis) -> String {
-        let mut phrases = fold_repeats(&self.phrases(analysis));
+    pub fn describe(&self, analysis: &Analysis, detail: Detail) -> String {
+        let mut phrases = fold_repeats(&self.phrases(analysis, detail));
         if phrases.len() > MAX_PHRASES {
             let middle = MAX_PHRASES / 2..phrases.len() - MAX_PHRASES / 2;
             let gap = Phrase::apart(format!("… {} more steps …", text::count(middle.len() as u64)));
@@ -103,7 +110,7 @@ impl Path {
         join(&phrases)
     }
 
-    fn phrases(&self, analysis: &Analysis) -> Vec<Phrase> {
+    fn phrases(&self, analysis: &Analysis, detail: Detail) -> Vec<Phrase> {
         let (graph, source) = (analysis.graph(), analysis.source());
         let label = |node: NodeIndex| match graph.kind(node) {
             NodeKind::Closure => format!("{}()", short(&function_name(analysis, node))),
@@ -130,6 +137,7 @@ impl Path {
                 _ if from_root => (Phrase::apart(label(hop.node)), true),
                 EdgeName::Internal(_) | EdgeName::Index(_) if is_inside => continue,
                 EdgeName::Property(name) => (step(Step::Property(short(&name))), true),
+                EdgeName::Entry(_) if detail == Detail::WithoutKeys => (Phrase::apart(label(owner) + " entry"), false),
                 EdgeName::Index(index) => (step(Step::Index(index)), true),
                 EdgeName::Variable(name) if graph.kind(owner) == NodeKind::Closure => {
                     (Phrase::apart(format!("{} captures {name}", label(owner))), true)

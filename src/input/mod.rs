@@ -75,6 +75,15 @@ impl Input {
         &self.map
     }
 
+    /// Says that `range` has been read, so that a pass over a large file does not count all of it as our memory.
+    #[allow(unsafe_code)]
+    pub fn release(&self, range: Range<usize>) {
+        #[cfg(unix)]
+        // SAFETY: the mapping is a read-only view of a file, so pages that are dropped come back unchanged.
+        let _ =
+            unsafe { self.map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len()) };
+    }
+
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

@@ -1,0 +1,91 @@
+//! What an edge is called, including the entries of Maps and Sets, which the file knows only as numbered slots.
+
+use std::borrow::Cow;
+
+use super::Snapshot;
+use crate::graph::{Edge, EdgeFlag, EdgeIndex, EdgeKind, EdgeName, NodeIndex, NodeKind};
+
+/// An ordered hash table starts with three counts, then has its buckets, then two entries for each bucket.
+const TABLE_COUNTS: u64 = 3;
+const ENTRIES_PER_BUCKET: u64 = 2;
+/// A key, a value and a link to the next entry.
+const MAP_ENTRY_SLOTS: u64 = 3;
+/// The hidden class and the length.
+const ARRAY_HEADER_SLOTS: u64 = 2;
+/// Without and with pointer compression.
+const SLOT_SIZES: [u64; 2] = [8, 4];
+
+/// The hidden classes of Maps' and Sets' tables.
+#[derive(Default)]
+pub struct TableMaps {
+    of_map: Option<NodeIndex>,
+    of_set: Option<NodeIndex>,
+}
+
+impl Snapshot {
+    /// The edge's name as the file has it, unless it has only a number.
+    pub(super) fn label(&self, edge: Edge) -> Option<Cow<'_, str>> {
+        let is_numbered = edge.tag.is(EdgeKind::Element) || edge.tag.is(EdgeKind::Hidden);
+        (!is_numbered).then(|| self.strings.get(self.edge_names[edge.index.get()]))
+    }
+
+    /// Where one of V8's own fields leads. They come last, after what may be millions of elements.
+    pub(super) fn field(&self, node: NodeIndex, name: &str) -> Option<NodeIndex> {
+        let mut fields = self.graph.edges(node).rev().filter(|edge| edge.tag.is(EdgeKind::Internal));
+        fields.find(|&edge| self.label(edge).is_some_and(|label| label == name)).map(|edge| edge.target)
+    }
+
+    pub(super) fn name_edge(&self, from: NodeIndex, edge: Edge) -> EdgeName<'_> {
+        let Some(label) = self.label(edge) else { return EdgeName::Index(self.edge_names[edge.index.get()].into()) };
+        match edge.tag.kind() {
+            EdgeKind::Property => EdgeName::Property(label),
+            EdgeKind::Context => EdgeName::Variable(label),
+            _ if edge.tag.has(EdgeFlag::WeakMapKey) => EdgeName::Internal("value in a WeakMap".into()),
+            _ if edge.tag.has(EdgeFlag::WeakMapTable) => {
+                let key = label.split_once("key (").and_then(|(_, rest)| rest.split_once(") -> value"));
+                EdgeName::Entry(key.map_or("", |(key, _)| key).to_owned().into())
+            }
+            _ => match label.parse() {
+                Ok(slot) => self.name_slot(from, edge.index, slot).unwrap_or(EdgeName::Index(slot)),
+                Err(_) => EdgeName::Internal(label),
+            },
+        }
+    }
+
+    fn name_slot(&self, table: NodeIndex, edge: EdgeIndex, slot: u64) -> Option<EdgeName<'_>> {
+        // Looking for the hidden class further back would take a pass over an array for each of its elements.
+        let last = self.graph.edges(table).next_back().filter(|_| self.graph.kind(table) == NodeKind::Array)?;
+        let maps = self.table_maps.get_or_init(|| self.find_table_maps());
+        if Some(last.target) == maps.of_set {
+            return Some(EdgeName::Key);
+        }
+        maps.of_map.filter(|&map| map == last.target)?;
+        if slot.checked_sub(self.first_entry_slot(table)?)? % MAP_ENTRY_SLOTS == 0 {
+            return Some(EdgeName::Key);
+        }
+        // A key that is a small integer has no edge, and so is unknown.
+        let before = self.graph.edge_range(table).contains(&edge.get().wrapping_sub(1));
+        let key = before.then(|| self.graph.edge(EdgeIndex(edge.0 - 1)));
+        let key = key.filter(|&key| self.label(key).is_some_and(|label| label.parse() == Ok(slot - 1)));
+        Some(EdgeName::Entry(key.map(|key| self.brief(key.target)).unwrap_or_default().into()))
+    }
+
+    /// Follows from the table's size, since the number of its buckets is a power of two.
+    fn first_entry_slot(&self, table: NodeIndex) -> Option<u64> {
+        const SLOTS_PER_BUCKET: u64 = 1 + ENTRIES_PER_BUCKET * MAP_ENTRY_SLOTS;
+        SLOT_SIZES.iter().find_map(|slot_size| {
+            let slots =
+                (self.graph.sizes.get(table.get()) / slot_size).checked_sub(ARRAY_HEADER_SLOTS + TABLE_COUNTS)?;
+            let buckets = slots / SLOTS_PER_BUCKET;
+            buckets.is_power_of_two().then_some(TABLE_COUNTS + buckets)
+        })
+    }
+
+    /// V8's table of roots names them.
+    fn find_table_maps(&self) -> TableMaps {
+        let below = |node| self.graph.edges(node).filter(|edge| self.graph.kind(edge.target) == NodeKind::Synthetic);
+        let groups = || below(NodeIndex::ROOT).take(1).flat_map(|roots| below(roots.target));
+        let root = |name| groups().find_map(|group| self.field(group.target, name));
+        TableMaps { of_map: root("ordered_hash_map_map"), of_set: root("ordered_hash_set_map") }
+    }
+}

@@ -1,0 +1,63 @@
+//! Node names. Most are a string's index; a name with more to it is an entry in a table of its own.
+
+use rustc_hash::FxHashMap;
+
+use crate::graph::{NameId, NodeIndex};
+
+const FIRST_VARIANT: u32 = 1 << 31;
+
+/// A place in a script, counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub script_id: u32,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Name {
+    pub string: u32,
+    pub extra: Extra,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extra {
+    None,
+    /// Where the function, or the object's constructor, is defined.
+    Place(Place),
+    /// Shown with `Detached ` before it.
+    Detached,
+    /// The file's number for a type that DevTools has no rule for.
+    Type(u64),
+}
+
+#[inline]
+pub fn plain(string: u64) -> NameId {
+    NameId(string.min(u64::from(FIRST_VARIANT - 1)) as u32)
+}
+
+#[derive(Default)]
+pub struct Names {
+    variants: Vec<Name>,
+    ids: FxHashMap<Name, NameId>,
+    /// A closure from each script, which leads to the script's name.
+    pub closure_in_script: FxHashMap<u32, NodeIndex>,
+}
+
+impl Names {
+    #[inline]
+    pub fn get(&self, id: NameId) -> Name {
+        match id.0.checked_sub(FIRST_VARIANT) {
+            Some(variant) => self.variants[variant as usize],
+            None => Name { string: id.0, extra: Extra::None },
+        }
+    }
+
+    pub fn extend(&mut self, id: &mut NameId, extra: Extra) {
+        let name = Name { extra, ..self.get(*id) };
+        *id = *self.ids.entry(name).or_insert_with(|| {
+            self.variants.push(name);
+            NameId(FIRST_VARIANT + (self.variants.len() as u32 - 1))
+        });
+    }
+}

@@ -1,0 +1,181 @@
+//! The `strings` array, left in the file and decoded when asked for.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
+use serde::Deserializer;
+use serde::de::Visitor;
+
+use crate::input::Input;
+use crate::progress::Stage;
+
+/// Progress is reported, and the file's pages are given back, in steps of this size.
+const STEP: usize = 8 << 20;
+
+/// The names that DevTools' rules depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    None,
+    ExternalStringData,
+    DocumentTrees,
+    NativeContext,
+    SloppyFunctionMap,
+    MapDescriptors,
+    /// How files without a `detachedness` field mark a node.
+    Detached,
+    WeakMapHalf,
+}
+
+/// What the name of an edge says about the WeakMap entry that it is half of.
+#[derive(Clone, Copy)]
+pub struct WeakMapEntry {
+    string: u32,
+    pub table_id: u64,
+    /// The same for both halves.
+    pub identity: u64,
+}
+
+pub struct Strings {
+    input: Arc<Input>,
+    /// Where each string's opening quote is.
+    starts: Vec<usize>,
+    roles: Vec<Role>,
+    /// By string.
+    weak_map_entries: Vec<WeakMapEntry>,
+}
+
+impl Strings {
+    pub fn empty(input: Arc<Input>) -> Self {
+        Self { input, starts: Vec::new(), roles: Vec::new(), weak_map_entries: Vec::new() }
+    }
+
+    /// Indexes the array whose `[` is at `start`, and returns the position after it.
+    pub fn read(&mut self, start: usize, stage: &Stage) -> usize {
+        let input = self.input.clone();
+        let text = input.bytes();
+        let (mut position, mut released) = (start, start);
+        while let Some(gap) = text[position..].iter().position(|&byte| byte == b'"' || byte == b']') {
+            position += gap;
+            if text[position] == b']' {
+                input.release(released..position);
+                return position + 1;
+            }
+            let Some(literal) = literal_at(text, position) else { break };
+            self.add(position, literal);
+            position += literal.text.len();
+            if position > released + STEP {
+                stage.advance((position - released) as u64);
+                input.release(released..position);
+                released = position;
+            }
+        }
+        text.len()
+    }
+
+    fn add(&mut self, position: usize, literal: Literal) {
+        let role = match literal.content() {
+            [b'0'..=b'9' | b's' | b'(' | b'D', ..] if literal.has_escapes => self.role_of(literal.decode().as_bytes()),
+            content => self.role_of(content),
+        };
+        self.starts.push(position);
+        self.roles.push(role);
+    }
+
+    fn role_of(&mut self, name: &[u8]) -> Role {
+        match name {
+            b"system / ExternalStringData" => Role::ExternalStringData,
+            b"(Document DOM trees)" => Role::DocumentTrees,
+            b"system / NativeContext" => Role::NativeContext,
+            b"sloppy_function_map" => Role::SloppyFunctionMap,
+            b"(map descriptors)" => Role::MapDescriptors,
+            [b'0'..=b'9', .., b')'] => weak_map_entry(self.starts.len() as u32, name).map_or(Role::None, |entry| {
+                self.weak_map_entries.push(entry);
+                Role::WeakMapHalf
+            }),
+            _ if name.starts_with(b"Detached ") => Role::Detached,
+            _ => Role::None,
+        }
+    }
+
+    #[inline]
+    pub fn role(&self, index: u32) -> Role {
+        self.roles.get(index as usize).copied().unwrap_or(Role::None)
+    }
+
+    pub fn weak_map_entry(&self, index: u32) -> Option<WeakMapEntry> {
+        let at = self.weak_map_entries.binary_search_by_key(&index, |entry| entry.string).ok()?;
+        Some(self.weak_map_entries[at])
+    }
+
+    pub fn has(&self, index: u32) -> bool {
+        (index as usize) < self.starts.len()
+    }
+
+    /// A string that a file cut short has lost gets a name that says so, and that no other has.
+    pub fn get(&self, index: u32) -> Cow<'_, str> {
+        let literal = self.starts.get(index as usize).and_then(|&start| literal_at(self.input.bytes(), start));
+        literal.map_or_else(|| format!("(lost name {index})").into(), Literal::decode)
+    }
+}
+
+/// Reads `1 / part of key (K @3) -> value (V @5) pair in WeakMap (table @7)`. As in DevTools, a name with a line break
+/// in it is none of these.
+fn weak_map_entry(string: u32, name: &[u8]) -> Option<WeakMapEntry> {
+    let shared = &name[name.iter().position(|byte| !byte.is_ascii_digit())?..];
+    let rest = str::from_utf8(shared.strip_prefix(b" / part of key (")?.strip_suffix(b")")?).ok()?;
+    let (pair, table_id) = rest.rsplit_once('@')?;
+    let is_match = pair.ends_with(") pair in WeakMap (table ") && memchr::memchr2(b'\n', b'\r', shared).is_none();
+    is_match.then_some(WeakMapEntry {
+        string,
+        table_id: table_id.parse().ok()?,
+        identity: FxBuildHasher.hash_one(shared),
+    })
+}
+
+/// A JSON string with its quotes.
+#[derive(Clone, Copy)]
+struct Literal<'a> {
+    text: &'a [u8],
+    has_escapes: bool,
+}
+
+fn literal_at(text: &[u8], start: usize) -> Option<Literal<'_>> {
+    let (mut position, mut has_escapes) = (start + 1, false);
+    loop {
+        position += memchr::memchr2(b'"', b'\\', text.get(position..)?)?;
+        if text[position] == b'"' {
+            return Some(Literal { text: &text[start..=position], has_escapes });
+        }
+        (position, has_escapes) = (position + 2, true);
+    }
+}
+
+impl<'a> Literal<'a> {
+    fn content(self) -> &'a [u8] {
+        &self.text[1..self.text.len() - 1]
+    }
+
+    fn decode(self) -> Cow<'a, str> {
+        let unescaped =
+            self.has_escapes.then(|| serde_json::Deserializer::from_slice(self.text).deserialize_bytes(Lossy));
+        unescaped.and_then(Result::ok).map_or_else(|| String::from_utf8_lossy(self.content()), Cow::Owned)
+    }
+}
+
+/// Takes a string as bytes, which lets through the lone surrogates that JavaScript allows and any invalid UTF-8.
+struct Lossy;
+
+impl Visitor<'_> for Lossy {
+    type Value = String;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+        Ok(String::from_utf8_lossy(bytes).into_owned())
+    }
+}
