@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use crate::cli::Invocation;
 use crate::error::Result;
 use crate::report::View;
-use crate::report::graph::{ClassFilter, GraphView, ObjectFilter};
+use crate::report::graph::{ClassFilter, DEFAULT_DEPTH, GraphView, ObjectFilter};
+
+const REF_HELP: &str = "An address (0x3f2a0041), a snapshot id (@1234) or a path (globalThis.app.users[3])";
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -24,10 +26,32 @@ pub enum Command {
     /// One object and what it points to
     Inspect {
         file: PathBuf,
-        /// An address (0x3f2a0041), a snapshot id (@1234) or a path (globalThis.app.users[3])
-        #[arg(value_name = "REF")]
+        #[arg(value_name = "REF", help = REF_HELP)]
         reference: String,
     },
+    /// What points to an object
+    Retainers {
+        file: PathBuf,
+        #[arg(value_name = "REF", help = REF_HELP)]
+        reference: String,
+    },
+    /// The shortest paths from a root to an object: why it is alive
+    Paths {
+        file: PathBuf,
+        #[arg(value_name = "REF", help = REF_HELP)]
+        reference: String,
+    },
+    /// The tree of what would be freed with each object, for the whole heap or below one object
+    Dominators {
+        file: PathBuf,
+        #[arg(value_name = "REF", help = REF_HELP)]
+        reference: Option<String>,
+        /// How many levels to show below the first
+        #[arg(long, value_name = "N", default_value_t = DEFAULT_DEPTH)]
+        depth: usize,
+    },
+    /// Strings that are there more than once, by the bytes that they waste
+    Strings { file: PathBuf },
 }
 
 impl Command {
@@ -36,6 +60,10 @@ impl Command {
             Self::Classes { file, filter } => (file, GraphView::Classes(filter)),
             Self::Objects { file, filter } => (file, GraphView::Objects(filter)),
             Self::Inspect { file, reference } => (file, GraphView::Inspect { reference }),
+            Self::Retainers { file, reference } => (file, GraphView::Retainers { reference }),
+            Self::Paths { file, reference } => (file, GraphView::Paths { reference }),
+            Self::Dominators { file, reference, depth } => (file, GraphView::Dominators { reference, depth }),
+            Self::Strings { file } => (file, GraphView::Strings),
         };
         invocation.show(&file, &View::Graph(view))
     }

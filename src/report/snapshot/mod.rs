@@ -1,11 +1,66 @@
 //! Reports on a heap snapshot.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::graph::GraphReports;
 use super::session::{OpenOptions, Subject};
+use super::{Facts, Report, Value, View};
 use crate::error::{Error, Result};
 use crate::input::Input;
+use crate::snapshot::{Header, Snapshot};
 
-pub(super) fn open(_input: Arc<Input>, _options: &OpenOptions) -> Result<Box<dyn Subject>> {
-    Err(Error::usage("this build reads no snapshots"))
+struct SnapshotSubject {
+    input: Arc<Input>,
+    header: Arc<Header>,
+    reports: OnceLock<Result<GraphReports>>,
+}
+
+pub(super) fn open(input: Arc<Input>, _options: &OpenOptions) -> Result<Box<dyn Subject>> {
+    let header = Arc::new(Header::read(&input)?);
+    Ok(Box::new(SnapshotSubject { input, header, reports: OnceLock::new() }))
+}
+
+impl SnapshotSubject {
+    fn reports(&self) -> Result<&GraphReports> {
+        let read = || {
+            let snapshot = Arc::new(Snapshot::read(self.input.clone(), self.header.clone())?);
+            Ok(GraphReports::new(snapshot.graph().clone(), snapshot.clone()).with_warnings(snapshot.warnings()))
+        };
+        self.reports.get_or_init(read).as_ref().map_err(Error::clone)
+    }
+}
+
+impl Subject for SnapshotSubject {
+    fn described(&self) -> &'static str {
+        "a heap snapshot"
+    }
+
+    fn tabs(&self) -> Vec<View> {
+        std::iter::once(View::Summary).chain(GraphReports::tabs()).collect()
+    }
+
+    fn first_look(&self) -> Report {
+        let facts = Facts::new("")
+            .for_scripts("kind", "heapsnapshot")
+            .for_scripts("v8_version", Value::Unknown)
+            .for_scripts("crash", Value::Absent)
+            .for_scripts("isolates", Value::List(Vec::new()))
+            .for_scripts("annotations", Value::Record(Vec::new()))
+            .fact("file_size", "File size", Value::Bytes(self.input.bytes().len() as u64))
+            .fact("node_count", "Nodes", Value::Count(self.header.node_count as u64))
+            .fact("edge_count", "Edges", Value::Count(self.header.edge_count as u64));
+        Report::new("Heap snapshot").with(facts)
+    }
+
+    fn report(&self, view: &View) -> Result<Option<Report>> {
+        match view {
+            View::Summary => Ok(Some(self.reports()?.summarise(self.first_look()))),
+            View::Graph(view) if view.is_about_garbage() => Err(Error::input(
+                "a snapshot is taken after a GC, so it holds no dead objects",
+                "try --only unreachable, or give a core",
+            )),
+            View::Graph(view) => self.reports()?.report(view).map(Some),
+            _ => Ok(None),
+        }
+    }
 }

@@ -1,0 +1,107 @@
+//! How an object appears in a row or a list of facts, the same in every view.
+
+use super::{DEFAULT_DEPTH, GraphReports, GraphView};
+use crate::graph::{Analysis, Detail, Distance, EdgeName, Location, NodeIndex, NodeKind, Path};
+use crate::report::{Facts, TableBuilder, Value, View};
+
+pub fn reference(analysis: &Analysis, node: NodeIndex) -> Value {
+    Value::Reference(analysis.source().reference(node))
+}
+
+/// Roots go by their own names, which say more than `(synthetic)`.
+pub fn class(analysis: &Analysis, node: NodeIndex) -> String {
+    let name = (analysis.graph().kind(node) == NodeKind::Synthetic).then(|| analysis.source().name(node));
+    name.filter(|name| !name.is_empty()).map_or_else(|| analysis.classes().name_of(node).to_owned(), Into::into)
+}
+
+pub fn preview(analysis: &Analysis, node: NodeIndex) -> Value {
+    Value::private(analysis.source().preview(node))
+}
+
+pub fn distance(distance: Distance) -> Value {
+    Value::Worded(distance.0, distance.to_string())
+}
+
+pub fn edge(name: EdgeName) -> Value {
+    match name {
+        EdgeName::Entry(_) => Value::partly_private(name.to_string(), "entry"),
+        _ => name.to_string().into(),
+    }
+}
+
+pub fn path(analysis: &Analysis, path: &Path) -> Value {
+    Value::partly_private(path.describe(analysis, Detail::Full), path.describe(analysis, Detail::WithoutKeys))
+}
+
+pub fn location(location: Option<&Location>) -> Value {
+    location.map(Location::to_string).into()
+}
+
+impl GraphReports {
+    /// Wraps a cell so that it can outlive this call.
+    pub(super) fn cell<T, V, F: Fn(&Analysis, &T) -> V>(&self, cell: F) -> impl Fn(&T) -> V + use<T, V, F> {
+        let analysis = self.analysis.clone();
+        move |row| cell(&analysis, row)
+    }
+
+    /// Cells are computed while drawing, so what they read is computed here.
+    pub(super) fn prepare_objects(&self) {
+        let (retention, distances) = (self.analysis.retention(), self.analysis.distances());
+        rayon::join(|| retention.position(NodeIndex::ROOT), || distances.position(NodeIndex::ROOT));
+    }
+
+    /// The columns of a list of objects, each of which leads to its own view.
+    pub(super) fn object_columns<T: Send + Sync + 'static>(
+        &self,
+        table: TableBuilder<T>,
+        node: fn(&T) -> NodeIndex,
+    ) -> TableBuilder<T> {
+        table
+            .column("ref", "REF", self.cell(move |heap, row| reference(heap, node(row))))
+            .column("class", "Class", self.cell(move |heap, row| class(heap, node(row))))
+            .column("self_size", "Self", self.cell(move |heap, row| Value::Bytes(heap.own_size(node(row)))))
+            .column(
+                "retained_size",
+                "Retained",
+                self.cell(move |heap, row| Value::Bytes(heap.retention().retained(node(row)))),
+            )
+            .column("distance", "Distance", self.cell(move |heap, row| distance(heap.distances().of(node(row)))))
+            .column("preview", "Preview", self.cell(move |heap, row| preview(heap, node(row))))
+            .link(self.cell(move |heap, row| View::inspect(heap.source().reference(node(row)))))
+    }
+
+    /// Which object a report is about.
+    pub(super) fn identity(&self, node: NodeIndex) -> Facts {
+        let heap = self.analysis();
+        Facts::new("")
+            .fact("ref", "REF", reference(heap, node))
+            .leading_to(View::inspect(heap.source().reference(node)))
+            .fact("class", "Class", class(heap, node))
+            .fact("preview", "Preview", preview(heap, node))
+    }
+
+    /// Adds an object's place in the heap, with links to what holds it and what it holds.
+    pub fn standing(&self, facts: Facts, node: NodeIndex) -> Facts {
+        self.prepare_objects();
+        let heap = self.analysis();
+        let own = || heap.source().reference(node);
+        let shortest = heap.distances().position(node).map(|position| Path::to_position(heap, position));
+        let retainers = heap.graph().edges_into(|target| target == node).len();
+        let dominator = heap.retention().dominator(node);
+        facts
+            .fact("self_size", "Self size", Value::Bytes(heap.own_size(node)))
+            .fact("retained_size", "Retained size", Value::Bytes(heap.retention().retained(node)))
+            .leading_to(View::from(GraphView::Dominators { reference: Some(own()), depth: DEFAULT_DEPTH }))
+            .fact("distance", "Distance", distance(heap.distances().of(node)))
+            .fact("path", "Path", shortest.map(|shortest| path(heap, &shortest)))
+            .leading_to(View::from(GraphView::Paths { reference: own() }))
+            .fact("retainers", "Retainers", Value::Count(retainers as u64))
+            .leading_to(View::from(GraphView::Retainers { reference: own() }))
+            .for_scripts("dominator", dominator.map(|node| reference(heap, node)))
+            .for_people(
+                "Dominator",
+                dominator.map(|node| format!("{} {}", heap.source().reference(node), class(heap, node))),
+            )
+            .leading_to(dominator.map(|node| View::inspect(heap.source().reference(node))))
+    }
+}

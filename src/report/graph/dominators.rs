@@ -1,0 +1,150 @@
+//! The dominator tree, in which a long chain of one class is one row.
+
+use std::cmp::Reverse;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+use super::{GraphReports, cells};
+use crate::graph::{Analysis, EdgeIndex, EdgeKind, NodeIndex};
+use crate::report::{Report, Shape, Table, Value, View};
+use crate::text;
+
+/// Shorter chains are ordinary nesting.
+const MIN_CHAIN: usize = 5;
+/// How many objects of other classes may lie between two links, as a reaction does between two promises.
+const MAX_GAP: usize = 3;
+/// Text shows a row if it retains one part in this many of what the whole tree does, and at least so many rows.
+const SHOWN_SHARE: u64 = 100;
+const MIN_SHOWN_ROWS: usize = 3;
+
+/// An object, or a chain from it down through the largest child of each.
+#[derive(Clone, Copy)]
+struct Span {
+    first: usize,
+    last: usize,
+    /// How many objects of the first one's class it has.
+    links: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    span: Span,
+    node: NodeIndex,
+    /// From its dominator, if that points straight to it.
+    edge: Option<EdgeIndex>,
+}
+
+impl Span {
+    fn single(position: usize) -> Self {
+        Self { first: position, last: position, links: 1 }
+    }
+
+    fn from(heap: &Analysis, first: usize) -> Self {
+        let (retention, classes) = (heap.retention(), heap.classes());
+        let class = classes.of(retention.node_at(first));
+        let largest =
+            |&position: &usize| retention.children(position).max_by_key(|&child| retention.retained_at(child));
+        let mut chain = Self::single(first);
+        loop {
+            let mut below = std::iter::successors(Some(chain.last), largest).skip(1).take(MAX_GAP + 1);
+            let Some(next) = below.find(|&position| classes.of(retention.node_at(position)) == class) else { break };
+            chain = Self { last: next, links: chain.links + 1, ..chain };
+        }
+        if chain.links >= MIN_CHAIN { chain } else { Self::single(first) }
+    }
+
+    /// The positions from the first to the last, with the objects between the links.
+    fn members(self, heap: &Analysis) -> impl Iterator<Item = usize> + '_ {
+        let retention = heap.retention();
+        std::iter::successors(Some(self.first), move |&position| {
+            let leads_on = |&child: &usize| retention.run(child).contains(&self.last);
+            (position != self.last).then(|| retention.children(position).find(leads_on)).flatten()
+        })
+    }
+
+    /// What the members dominate besides each other.
+    fn below(self, heap: &Analysis) -> impl Iterator<Item = usize> + '_ {
+        let retention = heap.retention();
+        let children = self.members(heap).flat_map(|member| retention.children(member));
+        children.filter(move |&child| !retention.run(child).contains(&self.last))
+    }
+
+    fn rows(self, heap: &Analysis) -> Vec<Row> {
+        let (graph, retention) = (heap.graph(), heap.retention());
+        let edges = self.members(heap).flat_map(|member| graph.edges(retention.node_at(member)).rev());
+        let edges: FxHashMap<NodeIndex, EdgeIndex> =
+            edges.filter(|edge| !edge.tag.is(EdgeKind::Weak)).map(|edge| (edge.target, edge.index)).collect();
+        let mut positions: Vec<_> =
+            self.below(heap).map(|child| (Reverse(retention.retained_at(child)), child)).collect();
+        positions.sort_unstable();
+        let row = |(_, position)| {
+            let node = retention.node_at(position);
+            Row { span: Self::from(heap, position), node, edge: edges.get(&node).copied() }
+        };
+        positions.into_iter().map(row).collect()
+    }
+}
+
+impl GraphReports {
+    pub(super) fn dominators(&self, node: NodeIndex, depth: usize) -> Report {
+        self.prepare_objects();
+        let (heap, retention) = (self.analysis(), self.analysis.retention());
+        let top = Span::single(retention.position(node));
+        let table = self.level("objects", top, retention.retained(node), depth);
+        // Sorts the first level now, rather than while it is being drawn.
+        (0..table.len().min(1)).for_each(|row| drop(table.link(row)));
+        match node {
+            NodeIndex::ROOT => Report::new("Dominators"),
+            _ => Report::new("Dominators").with(self.identity(node).fact(
+                "retained_size",
+                "Retained size",
+                Value::Bytes(heap.retention().retained(node)),
+            )),
+        }
+        .with_main(table)
+    }
+
+    fn level(&self, key: &'static str, above: Span, whole: u64, depth: usize) -> Table {
+        let retention = self.analysis.retention();
+        let is_large = |child| retention.retained_at(child) > whole / SHOWN_SHARE;
+        let (count, large) = above
+            .below(&self.analysis)
+            .fold((0, 0), |(count, large), child| (count + 1, large + usize::from(is_large(child))));
+        let rows = Arc::new(OnceLock::new());
+        let row = self.cell(move |heap, &row: &usize| rows.get_or_init(|| above.rows(heap))[row]);
+        let reports = self.clone();
+        let edge = |heap: &Analysis, row: &Row| {
+            row.edge.map(|edge| cells::edge(heap.source().edge_name(heap.graph().origin(edge), edge)))
+        };
+        let title = |heap: &Analysis, row: &Row| match row.span.links {
+            1 => cells::class(heap, row.node),
+            links => format!("{} ×{}", cells::class(heap, row.node), text::count(links as u64)),
+        };
+        Table::lazy(key, "Dominators", count, move |index| row(&index))
+            .for_people("Class", self.cell(title))
+            .for_scripts("class", self.cell(|heap, row: &Row| cells::class(heap, row.node)))
+            .for_scripts("chain_length", |row| Value::Count(row.span.links as u64))
+            .column(
+                "retained_size",
+                "Retained",
+                self.cell(|heap, row: &Row| Value::Bytes(heap.retention().retained_at(row.span.first))),
+            )
+            .share_of(whole)
+            .column("self_size", "Self", self.cell(|heap, row: &Row| Value::Bytes(heap.own_size(row.node))))
+            .for_scripts("distance", self.cell(|heap, row: &Row| cells::distance(heap.distances().of(row.node))))
+            .column("ref", "REF", self.cell(|heap, row: &Row| cells::reference(heap, row.node)))
+            .column("edge", "Edge", self.cell(edge))
+            .column("preview", "Preview", self.cell(|heap, row: &Row| cells::preview(heap, row.node)))
+            .link(self.cell(|heap, row: &Row| View::inspect(heap.source().reference(row.node))))
+            .children(move |row| {
+                let is_leaf = reports.analysis.retention().run(row.span.first).len() == 1;
+                (!is_leaf).then(|| reports.level("children", row.span, whole, depth)).filter(|level| !level.is_empty())
+            })
+            .top_rows(if key == "objects" { large.max(MIN_SHOWN_ROWS) } else { large })
+            .export_depth(depth)
+            .shape(Shape::Treemap)
+            .when_empty("It retains nothing but itself.")
+            .build()
+    }
+}

@@ -1,0 +1,79 @@
+//! Lists of single objects: those that pass a filter, and those that point to one.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use super::{GraphReports, GraphView, ObjectFilter, cells};
+use crate::error::Result;
+use crate::graph::{Edge, EdgeKind, NodeIndex, Placement};
+use crate::report::{Facts, Report, Table, Tone, Value, View};
+
+impl GraphReports {
+    pub(super) fn objects(&self, filter: &ObjectFilter) -> Result<Report> {
+        let heap = self.analysis();
+        let placement =
+            Placement { type_name: filter.type_name.clone(), space: filter.space.clone(), page: filter.page };
+        let is_placed = (placement != Placement::default()).then(|| heap.source().placed(&placement)).transpose()?;
+        self.prepare_objects();
+        let (classes, retention, own_sizes) = (heap.classes(), heap.retention(), heap.own_sizes());
+        let is_wanted = |class| match (filter.class_id, &filter.class) {
+            (Some(id), _) => class == id,
+            (None, name) => name.as_ref().is_none_or(|name| classes.name(class).name == *name),
+        };
+        let wanted: Vec<bool> = classes.ids().map(is_wanted).collect();
+        let selection = self.selection(&filter.among);
+        // A list by class is as long as the class's count, which leaves out what has no size of its own.
+        let min_size = filter.min_size.unwrap_or(0).max(is_placed.is_none().into());
+
+        let passes = |&node: &NodeIndex| {
+            wanted[classes.of(node).get()]
+                && own_sizes.get(node.get()) >= min_size
+                && selection.as_ref().is_none_or(|selection| selection.contains(node.get()))
+                && is_placed.as_ref().is_none_or(|is_placed| is_placed(node))
+                && filter.conditions.iter().all(|condition| condition.holds(heap.source(), node))
+        };
+        let found = heap.graph().par_nodes().filter(passes);
+        let mut rows: Vec<_> = found.map(|node| (Reverse(retention.retained(node)), node)).collect();
+        rows.par_sort_unstable();
+
+        let when_empty = if !wanted.contains(&true) {
+            "No class has that name; `heapgrok classes` lists them."
+        } else if !filter.conditions.is_empty() && heap.source().stable_id(NodeIndex::ROOT).is_some() {
+            "None. A snapshot leaves out most numbers, so a condition on one may never hold; a core has them."
+        } else {
+            "None."
+        };
+        let title = filter.class.as_ref().map_or("Objects".to_owned(), |class| format!("Objects of class {class}"));
+        let count = Facts::new("").fact("count", "Count", Value::Count(rows.len() as u64));
+        let table = self.object_columns(Table::of("objects", &title, rows), |row| row.1).when_empty(when_empty);
+        Ok(Report::new(title).with(count).with_main(table))
+    }
+
+    /// The nearest to a root first, and weak ones last.
+    pub(super) fn retainers(&self, node: NodeIndex) -> Report {
+        self.prepare_objects();
+        let (graph, distances) = (self.analysis.graph(), self.analysis.distances());
+        let edges = graph.edges_into(|target| target == node).into_par_iter();
+        let mut rows: Vec<(NodeIndex, Edge)> = edges.map(|edge| (graph.origin(edge.index), edge)).collect();
+        let is_weak = |edge: &Edge| edge.tag.is(EdgeKind::Weak);
+        rows.par_sort_by_cached_key(|(from, edge)| (is_weak(edge), distances.position(*from).unwrap_or(usize::MAX)));
+
+        let table = Table::of("objects", "Retainers", rows)
+            .column(
+                "edge",
+                "Edge",
+                self.cell(|heap, (from, edge): &(_, Edge)| cells::edge(heap.source().edge_name(*from, edge.index))),
+            )
+            .for_scripts("edge_kind", |(_, edge)| edge.tag.kind().name())
+            .for_people("Weak", move |(_, edge)| is_weak(edge).then_some("weak"));
+        let table = self
+            .object_columns(table, |row| row.0)
+            .tone(move |(_, edge)| if is_weak(edge) { Tone::Faint } else { Tone::default() })
+            .link(self.cell(|heap, (from, _): &(_, Edge)| {
+                View::from(GraphView::Retainers { reference: heap.source().reference(*from) })
+            }))
+            .when_empty("Nothing points to it.");
+        Report::new("Retainers").with(self.identity(node)).with_main(table)
+    }
+}

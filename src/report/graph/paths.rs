@@ -1,0 +1,63 @@
+//! The shortest ways from a root to an object.
+
+use std::sync::Arc;
+
+use super::{GraphReports, cells};
+use crate::graph::{Analysis, NodeIndex, Path};
+use crate::report::{Report, Table, Value, View};
+
+const MAX_PATHS: usize = 5;
+
+impl GraphReports {
+    pub(super) fn paths(&self, node: NodeIndex) -> Report {
+        self.prepare_objects();
+        let mut paths: Vec<_> = Path::several(&self.analysis, node, MAX_PATHS).into_iter().map(Arc::new).collect();
+        // A path from one of V8's roots is often the shortest and seldom the one to read first.
+        let from_global = paths.iter().take_while(|path| !path.is_system).count();
+        let from_system = if from_global > 0 { paths.split_off(from_global) } else { Vec::new() };
+        let first = paths.first().map(|path| self.steps("Steps of the first path", path.clone()));
+
+        let mut report = Report::new("Paths").with(self.identity(node));
+        report = report.with_main(self.path_table("paths", "Shortest paths", paths));
+        if !from_system.is_empty() {
+            report = report.with(self.path_table("system_paths", "From V8's and the embedder's roots", from_system));
+        }
+        first.into_iter().fold(report, Report::with)
+    }
+
+    fn path_table(&self, key: &'static str, title: &str, paths: Vec<Arc<Path>>) -> Table {
+        let reports = self.clone();
+        let described = |path: Arc<Path>| (cells::path(&self.analysis, &path), path);
+        Table::of(key, title, paths.into_iter().map(described).collect())
+            .column("text", "Path", |(text, _)| text.clone())
+            .for_scripts("steps", self.cell(|heap, (_, path): &(_, Arc<Path>)| step_records(heap, path)))
+            .children(move |(_, path)| Some(reports.steps("Steps", path.clone())))
+            .export_depth(0)
+            .when_empty("No root holds it: it is garbage, or held only weakly.")
+            .build()
+    }
+
+    pub(super) fn steps(&self, title: &str, path: Arc<Path>) -> Table {
+        let node = |(path, hop): &(Arc<Path>, usize)| path.hops[*hop].node;
+        let edge = |heap: &Analysis, (path, hop): &(Arc<Path>, usize)| path.edge_name(heap, *hop).map(cells::edge);
+        let retained = move |heap: &Analysis, row: &_| Value::Bytes(heap.retention().retained(node(row)));
+        Table::lazy("steps", title, path.hops.len(), move |hop| (path.clone(), hop))
+            .column("edge", "Edge", self.cell(edge))
+            .column("ref", "REF", self.cell(move |heap, row| cells::reference(heap, node(row))))
+            .column("class", "Class", self.cell(move |heap, row| cells::class(heap, node(row))))
+            .column("retained_size", "Retained", self.cell(retained))
+            .link(self.cell(move |heap, row| View::inspect(heap.source().reference(node(row)))))
+            .build()
+    }
+}
+
+fn step_records(heap: &Analysis, path: &Path) -> Value {
+    let records = path.hops.iter().enumerate().map(|(index, hop)| {
+        Value::Record(vec![
+            ("edge", path.edge_name(heap, index).map(cells::edge).into()),
+            ("ref", cells::reference(heap, hop.node)),
+            ("class", cells::class(heap, hop.node).into()),
+        ])
+    });
+    Value::List(records.collect())
+}
