@@ -51,10 +51,10 @@ impl std::fmt::Display for Format {
 /// `limit` caps the rows of each table. Without it people get the top rows and scripts get all.
 pub fn write(report: &Report, format: Format, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
     match format {
-        Format::Text => text::write(report, limit, out),
+        Format::Text => text::write(&report.for_people(), limit, out),
         Format::Json => json::write(report, limit.unwrap_or(usize::MAX), out),
         Format::Csv => csv::write(report, limit.unwrap_or(usize::MAX), out),
-        Format::Markdown => markdown::write(report, limit, out),
+        Format::Markdown => markdown::write(&report.for_people(), limit, out),
     }
 }
 

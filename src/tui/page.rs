@@ -32,6 +32,8 @@ pub struct Page {
 }
 
 pub struct Content {
+    /// With what is only for scripts, which an export needs.
+    pub report: Report,
     pub reader: Reader,
     /// Present where the main table can be shown as one.
     pub flame: Option<Flame>,
@@ -48,8 +50,8 @@ impl Content {
     pub fn new(report: Report, arrangement: Arrangement, wanted: &Wanted) -> Self {
         let flame = report.main_table().and_then(Flame::of);
         let shows_flame = flame.is_some() && report.main_table().is_some_and(|table| table.shape == Shape::Flame);
-        let reader = Reader::new(Outline::new(Arc::new(report), arrangement, PROVISIONAL_WIDTH, wanted));
-        Self { reader, flame, shows_flame }
+        let reader = Reader::new(Outline::new(Arc::new(report.for_people()), arrangement, PROVISIONAL_WIDTH, wanted));
+        Self { report, reader, flame, shows_flame }
     }
 
     pub fn shown_flame(&mut self) -> Option<&mut Flame> {
@@ -112,7 +114,7 @@ impl Page {
     }
 
     pub fn report(&self) -> Option<&Report> {
-        Some(&self.content.as_ref()?.reader.outline.report)
+        Some(&self.content.as_ref()?.report)
     }
 
     pub fn is_busy(&self) -> bool {

@@ -45,6 +45,7 @@ struct TypedRows<T> {
     cells: Vec<Getter<T, Value>>,
     link: Option<Getter<T, Option<View>>>,
     tone: Option<Getter<T, Tone>>,
+    only_for_scripts: Option<Getter<T, bool>>,
     children: Option<Getter<T, Option<Table>>>,
 }
 
@@ -66,6 +67,11 @@ impl<T: Send + Sync> Rows for TypedRows<T> {
 
     fn tone(&self, row: usize) -> Tone {
         self.tone.as_ref().map_or(Tone::Plain, |tone| self.items.get(row, tone))
+    }
+
+    fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>> {
+        let test = self.only_for_scripts.as_ref()?;
+        Some(Box::new(|row| self.items.get(row, test)))
     }
 
     fn children(&self, row: usize) -> Option<Table> {
@@ -95,7 +101,14 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
             top_rows: DEFAULT_TOP_ROWS,
             export_depth: usize::MAX,
             shape: Shape::Rows,
-            rows: TypedRows { items, cells: Vec::new(), link: None, tone: None, children: None },
+            rows: TypedRows {
+                items,
+                cells: Vec::new(),
+                link: None,
+                tone: None,
+                only_for_scripts: None,
+                children: None,
+            },
         }
     }
 
@@ -145,6 +158,13 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
 
     pub fn tone(mut self, tone: impl Fn(&T) -> Tone + Send + Sync + 'static) -> Self {
         self.rows.tone = Some(Box::new(tone));
+        self
+    }
+
+    /// Leaves the rows that pass `test` out of what people see, and the whole table if that is all of them. For the
+    /// tables of a report, not those below their rows.
+    pub fn only_for_scripts(mut self, test: impl Fn(&T) -> bool + Send + Sync + 'static) -> Self {
+        self.rows.only_for_scripts = Some(Box::new(test));
         self
     }
 

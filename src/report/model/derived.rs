@@ -65,6 +65,11 @@ impl<F: Fn(&Table, usize) -> Option<Table> + Send + Sync> Rows for Derived<F> {
         self.table.tone(row)
     }
 
+    fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>> {
+        let is_hidden = self.table.rows.hidden_from_people()?;
+        Some(Box::new(move |row| is_hidden(self.table.source_row(row))))
+    }
+
     fn children(&self, row: usize) -> Option<Table> {
         (self.children)(&self.table, row)
     }

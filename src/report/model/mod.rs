@@ -104,6 +104,22 @@ impl Report {
         self
     }
 
+    /// Without the rows that are only for scripts.
+    pub fn for_people(&self) -> Self {
+        let mut report = Self { sections: Vec::new(), main: None, ..self.clone() };
+        for (index, section) in self.sections.iter().enumerate() {
+            let shown = match section {
+                Section::Table(table) => table.for_people().map(Section::Table),
+                other => Some(other.clone()),
+            };
+            if shown.is_some() && self.main == Some(index) {
+                report.main = Some(report.sections.len());
+            }
+            report.sections.extend(shown);
+        }
+        report
+    }
+
     pub fn main_index(&self) -> Option<usize> {
         self.main
     }

@@ -156,6 +156,13 @@ impl Table {
         self.select(rows.map_init(|| pattern.clone(), |pattern, row| test(pattern, row).then_some(row)).flatten_iter())
     }
 
+    /// `None` if it has rows, and all are for scripts.
+    pub(super) fn for_people(&self) -> Option<Self> {
+        let Some(is_hidden) = self.rows.hidden_from_people() else { return Some(self.clone()) };
+        let shown = self.select((0..self.len()).into_par_iter().filter(|&row| !is_hidden(self.source_row(row))));
+        (self.is_empty() || !shown.is_empty()).then_some(shown)
+    }
+
     /// Rows that tie keep their order.
     pub fn sorted(&self, column: usize, descending: bool) -> Self {
         let mut keyed: Vec<_> = (0..self.len()).into_par_iter().map(|row| (self.cell(row, column), row)).collect();
@@ -179,5 +186,7 @@ pub(super) trait Rows: Send + Sync {
     fn cell(&self, row: usize, column: usize) -> Value;
     fn link(&self, row: usize) -> Option<View>;
     fn tone(&self, row: usize) -> Tone;
+    /// `None` where no row is, which spares a pass over millions.
+    fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>>;
     fn children(&self, row: usize) -> Option<Table>;
 }

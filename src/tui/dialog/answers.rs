@@ -122,10 +122,13 @@ impl App {
         if path.exists() || path == Path::new("-") {
             return Err("that name is taken".to_owned());
         }
-        let Some(outline) = self.content_mut().map(|content| content.reader.outline.clone()) else { return Ok(()) };
+        let Some((page, report)) = self.page().and_then(|page| Some((page, page.report()?.clone()))) else {
+            return Ok(());
+        };
+        let arrangement = page.arrangement.clone();
         let destination = Destination::new(Some(&path), &[]).map_err(|error| error.to_string())?;
         self.exports.push(Some(Job::spawn(move |_| {
-            destination.write(|out| export::write(&outline.arranged_report(), format, None, out)).map(|()| path)
+            destination.write(|out| export::write(&arrangement.applied_to(report), format, None, out)).map(|()| path)
         })));
         Ok(())
     }

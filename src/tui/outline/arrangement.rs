@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::search;
-use crate::report::Table;
+use crate::report::{Report, Section, Table};
 use crate::tui::job::Wanted;
 
 #[derive(Clone, Default)]
@@ -22,6 +22,16 @@ pub struct Sort {
 impl Arrangement {
     pub fn is_plain(&self) -> bool {
         self.filter.is_none() && self.sort.is_none()
+    }
+
+    /// `report` with its tables sorted and filtered as they are on the screen.
+    pub fn applied_to(&self, mut report: Report) -> Report {
+        for section in &mut report.sections {
+            if let Section::Table(table) = section {
+                *table = self.throughout(table.clone(), table.export_depth);
+            }
+        }
+        report
     }
 
     /// Keeps the rows that match, and those that have a match within `reach` below them.
@@ -44,16 +54,14 @@ impl Arrangement {
         Self { filter, sort: self.sort }
     }
 
-    /// Arranges the tables below the rows of an arranged `table`, each when it is asked for.
-    pub(super) fn throughout(&self, table: Table, reach: usize) -> Table {
+    /// Arranges `table` now, and each table below it when that is asked for.
+    fn throughout(&self, table: Table, reach: usize) -> Table {
         if self.is_plain() {
             return table;
         }
         let arrangement = self.clone();
-        table.with_children(move |table, row| {
-            let (below, reach) = (arrangement.below(table, row, reach), reach.saturating_sub(1));
-            let children = below.sorted(below.filtered(table.children(row)?, reach, &Wanted::always()));
-            Some(below.throughout(children, reach))
+        self.sorted(self.filtered(table, reach, &Wanted::always())).with_children(move |table, row| {
+            Some(arrangement.below(table, row, reach).throughout(table.children(row)?, reach.saturating_sub(1)))
         })
     }
 }

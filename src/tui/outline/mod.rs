@@ -172,17 +172,6 @@ impl Outline {
         true
     }
 
-    /// The report with its tables sorted and filtered as they are on the screen.
-    pub fn arranged_report(&self) -> Report {
-        let mut report = Report::clone(&self.report);
-        for (section, level) in report.sections.iter_mut().zip(&self.levels) {
-            if let Section::Table(table) = section {
-                *table = self.arrangement.throughout(level.table.clone(), level.reach);
-            }
-        }
-        report
-    }
-
     fn lay_out(&mut self) {
         (self.runs, self.len) = (Vec::new(), 0);
         for section in 0..self.report.sections.len() {
