@@ -68,6 +68,12 @@ impl Analysis {
         })
     }
 
+    /// Computes all that it takes to look up any one node's class, sizes and distance.
+    pub fn prepare_lookups(&self) {
+        let (retention, distances) = (self.retention(), self.distances());
+        side_by_side(|| retention.position(NodeIndex::ROOT), || distances.position(NodeIndex::ROOT));
+    }
+
     pub fn total_size(&self) -> u64 {
         *self.total_size.get_or_init(|| {
             let sizes = self.graph.par_nodes().map(|node| self.graph.sizes.get(node.get()));

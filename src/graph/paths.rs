@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 
-use super::{Analysis, Edge, EdgeIndex, EdgeKind, EdgeName, NodeIndex, NodeKind, Origin, Reference, Step};
+use super::{Analysis, Edge, EdgeIndex, EdgeKind, EdgeName, Graph, NodeIndex, NodeKind, Origin, Reference, Step};
 use crate::text;
 
 /// Bounds the work on an object with very many retainers that it holds itself.
@@ -43,17 +43,27 @@ pub struct Path {
 impl Path {
     /// The shortest path to the node at `position` in the tree of distances.
     pub fn to_position(analysis: &Analysis, position: usize) -> Self {
-        let (graph, distances) = (analysis.graph(), analysis.distances());
+        let distances = analysis.distances();
         let upwards = std::iter::successors(Some(position), |&position| distances.parent(position));
         let mut nodes: Vec<NodeIndex> = upwards.map(|position| distances.nodes()[position]).collect();
         let is_system = nodes.pop_if(|top| *top == NodeIndex::ROOT).is_some();
         nodes.reverse();
+        Self { is_system, ..Self::along(analysis.graph(), nodes) }
+    }
+
+    /// Through nodes of which each points to the next.
+    pub(super) fn along(graph: &Graph, nodes: Vec<NodeIndex>) -> Self {
         let above = std::iter::once(None).chain(nodes.iter().copied().map(Some));
         let hop = |(&node, above): (&NodeIndex, Option<NodeIndex>)| {
             let leads_here = |edge: &Edge| edge.target == node && !edge.tag.is(EdgeKind::Weak);
             Hop { edge: above.and_then(|above| graph.edges(above).find(leads_here)).map(|edge| edge.index), node }
         };
-        Self { hops: nodes.iter().zip(above).map(hop).collect(), is_system }
+        Self { hops: nodes.iter().zip(above).map(hop).collect(), is_system: false }
+    }
+
+    /// `None` for the path to the root itself.
+    pub fn target(&self) -> Option<NodeIndex> {
+        self.hops.last().map(|hop| hop.node)
     }
 
     /// Up to `most` paths that reach `target` through different retainers, those from a global object first and the
@@ -161,7 +171,7 @@ fn short(name: &str) -> String {
     text::clipped(name, MAX_NAME_WIDTH).into_owned()
 }
 
-pub(super) fn function_name(analysis: &Analysis, closure: NodeIndex) -> String {
+pub fn function_name(analysis: &Analysis, closure: NodeIndex) -> String {
     let name = analysis.source().name(closure);
     if name.is_empty() { "(anonymous)".to_owned() } else { name.into_owned() }
 }
@@ -171,7 +181,7 @@ pub(super) fn is_context(class_name: &str) -> bool {
 }
 
 /// Backing stores and contexts, which a program does not see between an object and what it holds.
-fn is_plumbing(analysis: &Analysis, node: NodeIndex) -> bool {
+pub(super) fn is_plumbing(analysis: &Analysis, node: NodeIndex) -> bool {
     match analysis.graph().kind(node) {
         NodeKind::Array | NodeKind::Hidden => true,
         NodeKind::Object => is_context(analysis.classes().name_of(node)),

@@ -44,12 +44,6 @@ impl GraphReports {
         move |row| cell(&analysis, row)
     }
 
-    /// Cells are computed while drawing, so what they read is computed here.
-    pub(super) fn prepare_objects(&self) {
-        let (retention, distances) = (self.analysis.retention(), self.analysis.distances());
-        rayon::join(|| retention.position(NodeIndex::ROOT), || distances.position(NodeIndex::ROOT));
-    }
-
     /// The columns of a list of objects, each of which leads to its own view.
     pub(super) fn object_columns<T: Send + Sync + 'static>(
         &self,
@@ -82,7 +76,7 @@ impl GraphReports {
 
     /// Adds an object's place in the heap, with links to what holds it and what it holds.
     pub fn standing(&self, facts: Facts, node: NodeIndex) -> Facts {
-        self.prepare_objects();
+        self.analysis.prepare_lookups();
         let heap = self.analysis();
         let own = || heap.source().reference(node);
         let shortest = heap.distances().position(node).map(|position| Path::to_position(heap, position));
@@ -94,7 +88,7 @@ impl GraphReports {
             .leading_to(View::from(GraphView::Dominators { reference: Some(own()), depth: DEFAULT_DEPTH }))
             .fact("distance", "Distance", distance(heap.distances().of(node)))
             .fact("path", "Path", shortest.map(|shortest| path(heap, &shortest)))
-            .leading_to(View::from(GraphView::Paths { reference: own() }))
+            .leading_to(super::paths::view(heap, node))
             .fact("retainers", "Retainers", Value::Count(retainers as u64))
             .leading_to(View::from(GraphView::Retainers { reference: own() }))
             .for_scripts("dominator", dominator.map(|node| reference(heap, node)))

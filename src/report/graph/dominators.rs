@@ -88,7 +88,7 @@ impl Span {
 
 impl GraphReports {
     pub(super) fn dominators(&self, node: NodeIndex, depth: usize) -> Report {
-        self.prepare_objects();
+        self.analysis.prepare_lookups();
         let (heap, retention) = (self.analysis(), self.analysis.retention());
         let top = Span::single(retention.position(node));
         let table = self.level("objects", top, retention.retained(node), depth);

@@ -6,7 +6,7 @@ use crate::report::{Report, Section, Table, Tone, Value, View};
 
 impl GraphReports {
     pub(super) fn inspect(&self, node: NodeIndex) -> Report {
-        self.prepare_objects();
+        self.analysis.prepare_lookups();
         let source = self.analysis.source();
         let facts = self.identity(node).fact("location", "Defined at", cells::location(source.location(node).as_ref()));
         let mut report = Report::new("Inspect").with(self.standing(facts, node));

@@ -2,36 +2,45 @@
 
 mod cells;
 mod classes;
+mod diff;
 mod dominators;
+mod explanation;
 mod inspect;
+mod leaks;
 mod objects;
 mod paths;
 mod strings;
 mod view;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use view::{ClassFilter, DEFAULT_DEPTH, GraphView, ObjectFilter, Part};
 
 use super::{Report, View};
 use crate::error::{Result, Warning};
+use crate::graph::leaks::Suspect;
 use crate::graph::{Analysis, Graph, NodeIndex, Source};
 
 /// Cheap to make and to clone. What a report needs is computed once, when it is first asked for.
 #[derive(Clone)]
 pub struct GraphReports {
     analysis: Arc<Analysis>,
+    suspects: Arc<OnceLock<Arc<[Suspect]>>>,
     warnings: Arc<[Warning]>,
 }
 
 impl GraphReports {
     pub fn new(graph: Arc<Graph>, source: Arc<dyn Source>) -> Self {
-        Self { analysis: Arc::new(Analysis::new(graph, source)), warnings: Arc::new([]) }
+        Self { analysis: Arc::new(Analysis::new(graph, source)), suspects: Arc::default(), warnings: Arc::new([]) }
     }
 
     /// What every report on this graph must say.
     pub fn with_warnings<'a>(self, warnings: impl IntoIterator<Item = &'a Warning>) -> Self {
         Self { warnings: self.warnings.iter().cloned().chain(warnings.into_iter().cloned()).collect(), ..self }
+    }
+
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     pub fn analysis(&self) -> &Analysis {
@@ -40,7 +49,14 @@ impl GraphReports {
 
     pub fn tabs() -> Vec<View> {
         let dominators = GraphView::Dominators { reference: None, depth: DEFAULT_DEPTH };
-        [GraphView::Classes(ClassFilter::default()), dominators, GraphView::Strings].map(View::from).into()
+        [
+            GraphView::Leaks { fail_above: None },
+            GraphView::Classes(ClassFilter::default()),
+            dominators,
+            GraphView::Strings,
+        ]
+        .map(View::from)
+        .into()
     }
 
     pub fn report(&self, view: &GraphView) -> Result<Report> {
@@ -54,14 +70,16 @@ impl GraphReports {
             }
             GraphView::Paths { reference } => self.paths(self.find(reference)?),
             GraphView::Strings => self.strings(),
+            GraphView::Leaks { fail_above } => self.leaks(*fail_above),
         };
         Ok(report.with_warnings(&*self.warnings))
     }
 
     /// Adds what a summary says about the objects.
-    pub fn summarise(&self, summary: Report) -> Report {
+    pub fn summarise(&self, mut summary: Report) -> Report {
+        summary.sections.extend(self.top_suspect());
         let classes = self.top_classes();
-        summary.with(self.statistics()).with_main(classes).with_warnings(&*self.warnings)
+        summary.with(self.top_suspects()).with(self.statistics()).with_main(classes).with_warnings(&*self.warnings)
     }
 
     fn find(&self, reference: &str) -> Result<NodeIndex> {

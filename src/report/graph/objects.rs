@@ -15,7 +15,7 @@ impl GraphReports {
         let placement =
             Placement { type_name: filter.type_name.clone(), space: filter.space.clone(), page: filter.page };
         let is_placed = (placement != Placement::default()).then(|| heap.source().placed(&placement)).transpose()?;
-        self.prepare_objects();
+        self.analysis.prepare_lookups();
         let (classes, retention, own_sizes) = (heap.classes(), heap.retention(), heap.own_sizes());
         let is_wanted = |class| match (filter.class_id, &filter.class) {
             (Some(id), _) => class == id,
@@ -52,7 +52,7 @@ impl GraphReports {
 
     /// The nearest to a root first, and weak ones last.
     pub(super) fn retainers(&self, node: NodeIndex) -> Report {
-        self.prepare_objects();
+        self.analysis.prepare_lookups();
         let (graph, distances) = (self.analysis.graph(), self.analysis.distances());
         let edges = graph.edges_into(|target| target == node).into_par_iter();
         let mut rows: Vec<(NodeIndex, Edge)> = edges.map(|edge| (graph.origin(edge.index), edge)).collect();

@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
-use super::{GraphReports, cells};
+use super::{GraphReports, GraphView, cells};
 use crate::graph::{Analysis, NodeIndex, Path};
 use crate::report::{Report, Table, Value, View};
 
 const MAX_PATHS: usize = 5;
 
+pub fn view(heap: &Analysis, node: NodeIndex) -> View {
+    GraphView::Paths { reference: heap.source().reference(node) }.into()
+}
+
 impl GraphReports {
     pub(super) fn paths(&self, node: NodeIndex) -> Report {
-        self.prepare_objects();
+        self.analysis.prepare_lookups();
         let mut paths: Vec<_> = Path::several(&self.analysis, node, MAX_PATHS).into_iter().map(Arc::new).collect();
         // A path from one of V8's roots is often the shortest and seldom the one to read first.
         let from_global = paths.iter().take_while(|path| !path.is_system).count();
@@ -37,7 +41,7 @@ impl GraphReports {
             .build()
     }
 
-    pub(super) fn steps(&self, title: &str, path: Arc<Path>) -> Table {
+    fn steps(&self, title: &str, path: Arc<Path>) -> Table {
         let node = |(path, hop): &(Arc<Path>, usize)| path.hops[*hop].node;
         let edge = |heap: &Analysis, (path, hop): &(Arc<Path>, usize)| path.edge_name(heap, *hop).map(cells::edge);
         let retained = move |heap: &Analysis, row: &_| Value::Bytes(heap.retention().retained(node(row)));

@@ -1,9 +1,9 @@
 //! Strings that are there more than once.
 
-use super::{GraphReports, GraphView, cells};
+use super::{GraphReports, cells, paths};
 use crate::error::Warning;
 use crate::graph::subsets::{self, Duplicates};
-use crate::report::{Facts, Report, Table, Value, View};
+use crate::report::{Facts, Report, Table, Value};
 use crate::text;
 
 /// A row holds this much of a string; `inspect` has the rest.
@@ -40,9 +40,7 @@ impl GraphReports {
                     Value::private(text::clipped(&heap.source().preview(row.copies[0]), SHOWN_WIDTH))
                 }),
             )
-            .link(self.cell(|heap, row: &Duplicates| {
-                View::from(GraphView::Paths { reference: heap.source().reference(row.copies[0]) })
-            }))
+            .link(self.cell(|heap, row: &Duplicates| paths::view(heap, row.copies[0])))
             .when_empty("No string is there twice.");
         let total = Facts::new("").fact("total_wasted", "Wasted", Value::Bytes(wasted));
         Report::new(title).with(total).with_main(table).with_warnings(&warning)

@@ -28,6 +28,10 @@ pub enum GraphView {
         reference: String,
     },
     Strings,
+    Leaks {
+        /// The size of the suspects above which the report counts as a failure.
+        fail_above: Option<u64>,
+    },
 }
 
 impl GraphView {
@@ -40,6 +44,7 @@ impl GraphView {
             Self::Dominators { .. } => "Dominators",
             Self::Paths { .. } => "Paths",
             Self::Strings => "Strings",
+            Self::Leaks { .. } => "Leaks",
         }
     }
 
