@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::graph::{GraphReports, Series};
 use super::{Report, View, calls, dump, snapshot};
 use crate::error::{Error, Result};
 use crate::input::{Input, Kind};
@@ -43,6 +44,10 @@ pub(super) trait Subject: Send + Sync {
     fn locate(&self, text: &str) -> Result<View> {
         Ok(View::inspect(text))
     }
+    /// The live objects, where this kind of file has any.
+    fn graph(&self) -> Result<Option<GraphReports>> {
+        Ok(None)
+    }
 }
 
 /// Shared between threads: the TUI asks for reports from a worker while it draws.
@@ -60,6 +65,21 @@ impl Session {
             Kind::Json => snapshot::open(input.clone(), options)?,
         };
         Ok(Self { input, subject })
+    }
+
+    /// Heaps of one program, the oldest first. The summary is the comparison of the first with the last.
+    pub fn compare(earlier: &[PathBuf], last: &Path, options: &OpenOptions) -> Result<Self> {
+        let earlier = earlier.iter().map(|path| Self::open(path, options)).collect::<Result<_>>()?;
+        let last = Self::open(last, options)?;
+        Ok(Self { input: last.input.clone(), subject: Box::new(Series { earlier, last }) })
+    }
+
+    pub fn graph(&self) -> Result<GraphReports> {
+        let graph = self.subject.graph()?.ok_or_else(|| {
+            let cause = format!("{} is {}, which holds no heap", self.path().display(), self.subject.described());
+            Error::input(cause, "give a heap snapshot or a core")
+        })?;
+        Ok(graph.with_warnings(self.input.warnings()))
     }
 
     pub fn path(&self) -> &Path {

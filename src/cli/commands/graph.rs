@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use crate::cli::Invocation;
-use crate::error::Result;
-use crate::report::View;
+use crate::error::{Error, Result};
 use crate::report::graph::{ClassFilter, DEFAULT_DEPTH, GraphView, ObjectFilter};
+use crate::report::{Session, View, parse_size};
 
 const REF_HELP: &str = "An address (0x3f2a0041), a snapshot id (@1234) or a path (globalThis.app.users[3])";
 
@@ -52,6 +52,23 @@ pub enum Command {
     },
     /// Strings that are there more than once, by the bytes that they waste
     Strings { file: PathBuf },
+    /// Leak suspects: where memory accumulates in one heap, or what survives or grows in a series
+    Leaks {
+        /// One heap, or several of one program with the oldest first
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Exit with status 3 if the suspects account for more than this, such as 10MB
+        #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+        fail_above: Option<u64>,
+    },
+    /// How the count and size of each class changed from one heap to another
+    Diff {
+        before: PathBuf,
+        after: PathBuf,
+        /// Exit with status 3 if the heap grew by more than this, such as 10MB
+        #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+        fail_above: Option<u64>,
+    },
 }
 
 impl Command {
@@ -64,7 +81,18 @@ impl Command {
             Self::Paths { file, reference } => (file, GraphView::Paths { reference }),
             Self::Dominators { file, reference, depth } => (file, GraphView::Dominators { reference, depth }),
             Self::Strings { file } => (file, GraphView::Strings),
+            Self::Leaks { files, fail_above } => return compare(invocation, &files, GraphView::Leaks { fail_above }),
+            Self::Diff { before, after, fail_above } => {
+                return compare(invocation, &[before, after], GraphView::Diff { fail_above });
+            }
         };
         invocation.show(&file, &View::Graph(view))
     }
+}
+
+fn compare(invocation: &Invocation, files: &[PathBuf], view: GraphView) -> Result<()> {
+    let (last, earlier) = files.split_last().ok_or_else(|| Error::usage("name a file"))?;
+    invocation.publish(&files.iter().map(PathBuf::as_path).collect::<Vec<_>>(), || {
+        Session::compare(earlier, last, &invocation.open)?.report(&view.into())
+    })
 }

@@ -20,7 +20,7 @@ pub(super) fn different_processes(heaps: &[&Analysis]) -> Option<Warning> {
 }
 
 impl GraphReports {
-    pub fn diff_since(&self, earlier: &GraphReports, fail_above: Option<u64>) -> Report {
+    pub(super) fn diff_since(&self, earlier: &GraphReports, fail_above: Option<u64>) -> Report {
         let heaps = [earlier.analysis(), self.analysis()];
         let ids = Ids::shared(&heaps);
         let [before, after] = heaps.map(Analysis::total_size);

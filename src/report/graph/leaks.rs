@@ -47,7 +47,7 @@ impl GraphReports {
     }
 
     /// The suspects of the last heap, given the `earlier` ones.
-    pub fn leaks_since(&self, earlier: &[GraphReports], fail_above: Option<u64>) -> Report {
+    pub(super) fn leaks_since(&self, earlier: &[GraphReports], fail_above: Option<u64>) -> Report {
         let heaps: Vec<&Analysis> = earlier.iter().chain([self]).map(Self::analysis).collect();
         let Some(ids) = Ids::shared(&heaps) else {
             let none = "No suspects: nothing grows steadily from each heap to the next.";

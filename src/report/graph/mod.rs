@@ -9,15 +9,17 @@ mod inspect;
 mod leaks;
 mod objects;
 mod paths;
+mod series;
 mod strings;
 mod view;
 
 use std::sync::{Arc, OnceLock};
 
+pub(super) use series::Series;
 pub use view::{ClassFilter, DEFAULT_DEPTH, GraphView, ObjectFilter, Part};
 
 use super::{Report, View};
-use crate::error::{Result, Warning};
+use crate::error::{Error, Result, Warning};
 use crate::graph::leaks::Suspect;
 use crate::graph::{Analysis, Graph, NodeIndex, Source};
 
@@ -37,10 +39,6 @@ impl GraphReports {
     /// What every report on this graph must say.
     pub fn with_warnings<'a>(self, warnings: impl IntoIterator<Item = &'a Warning>) -> Self {
         Self { warnings: self.warnings.iter().cloned().chain(warnings.into_iter().cloned()).collect(), ..self }
-    }
-
-    pub fn warnings(&self) -> &[Warning] {
-        &self.warnings
     }
 
     pub fn analysis(&self) -> &Analysis {
@@ -71,6 +69,7 @@ impl GraphReports {
             GraphView::Paths { reference } => self.paths(self.find(reference)?),
             GraphView::Strings => self.strings(),
             GraphView::Leaks { fail_above } => self.leaks(*fail_above),
+            GraphView::Diff { .. } => return Err(Error::usage("a comparison takes two files")),
         };
         Ok(report.with_warnings(&*self.warnings))
     }

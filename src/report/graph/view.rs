@@ -32,6 +32,10 @@ pub enum GraphView {
         /// The size of the suspects above which the report counts as a failure.
         fail_above: Option<u64>,
     },
+    Diff {
+        /// The growth above which the report counts as a failure.
+        fail_above: Option<u64>,
+    },
 }
 
 impl GraphView {
@@ -45,6 +49,7 @@ impl GraphView {
             Self::Paths { .. } => "Paths",
             Self::Strings => "Strings",
             Self::Leaks { .. } => "Leaks",
+            Self::Diff { .. } => "Diff",
         }
     }
 

@@ -52,6 +52,10 @@ impl Subject for SnapshotSubject {
         Report::new("Heap snapshot").with(facts)
     }
 
+    fn graph(&self) -> Result<Option<GraphReports>> {
+        self.reports().cloned().map(Some)
+    }
+
     fn report(&self, view: &View) -> Result<Option<Report>> {
         match view {
             View::Summary => Ok(Some(self.reports()?.summarise(self.first_look()))),
