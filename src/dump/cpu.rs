@@ -102,7 +102,7 @@ impl Registers {
     }
 
     /// Reads a saved context that holds the registers in the order of `names`, among which may be some that we omit.
-    pub(super) fn from_array(cpu: Cpu, names: &[&str], value_at: impl Fn(usize) -> Option<u64>) -> Self {
+    pub fn from_array(cpu: Cpu, names: &[&str], value_at: impl Fn(usize) -> Option<u64>) -> Self {
         let mut registers = Self::unknown(cpu);
         for (index, name) in names.iter().enumerate() {
             if let Some(register) = cpu.register(name) {

@@ -3,7 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::encoding::until_nul;
+use goblin::elf::program_header::PT_GNU_EH_FRAME;
+
+use super::elf::{ElfHeaders, PAGE_SIZE};
+use super::encoding::{clamped, until_nul};
 use super::{Address, Binary, Encoding, FileSearch, Module, files};
 use crate::input::Input;
 
@@ -155,6 +158,17 @@ impl Memory {
         let binary = self.binary(module)?;
         let linked = binary.address_of_offset(mapping.offset.wrapping_add(address - mapping.start))?;
         Some(module.base + linked.wrapping_sub(binary.linked_base()))
+    }
+
+    /// Where the module's `.eh_frame_hdr` is, by the headers in its file or else in the dump.
+    pub fn unwind_index(&self, module: &Module) -> Option<Address> {
+        let find = |headers: &ElfHeaders| {
+            Some(module.base - headers.linked_base() + headers.segments_of(PT_GNU_EH_FRAME).next()?.p_vaddr)
+        };
+        match self.binary(module) {
+            Some(binary) => find(&binary.headers),
+            None => find(&ElfHeaders::parse(clamped(self.bytes_from(module.base), 0, PAGE_SIZE))?),
+        }
     }
 
     /// The whole dump, which `file_offset` indexes.

@@ -1,5 +1,16 @@
 //! Threads' stacks: unwinding, symbols, merging, and what they say about why the process died.
 
+pub mod disassembly;
+mod frame;
+pub mod search;
 mod shape;
+mod symbols;
+mod threads;
+mod unwind;
+mod words;
 
+pub use frame::{Frame, FrameKind, Site, Trust};
 pub use shape::{MAX_MERGE_DISTANCE, Merged, StackShape};
+pub use symbols::{Symbols, demangle, short_name};
+pub use threads::{Stack, Stacks};
+pub use words::Meaning;

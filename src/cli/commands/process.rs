@@ -7,14 +7,33 @@ use crate::error::Result;
 use crate::report::dump::ProcessView;
 use crate::report::{View, parse_address};
 use crate::stack::StackShape;
+use crate::stack::search::Pattern;
+
+const MAX_INSTRUCTIONS: i64 = 1_000_000;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Every thread's frames
+    /// Every thread's JavaScript and native frames
     Stacks {
         file: PathBuf,
         #[command(flatten)]
         shape: StackShape,
+    },
+    /// One frame's receiver, arguments and source, or its words on the stack
+    Frame {
+        file: PathBuf,
+        /// The number that `stacks` gives it
+        number: usize,
+        /// The thread's id [default: the one that crashed]
+        #[arg(long, value_name = "ID")]
+        thread: Option<u64>,
+    },
+    /// A thread's registers, each with what it points to
+    Registers {
+        file: PathBuf,
+        /// The thread's id [default: the one that crashed]
+        #[arg(long, value_name = "ID")]
+        thread: Option<u64>,
     },
     /// The executable and libraries that were loaded
     Modules { file: PathBuf },
@@ -23,6 +42,25 @@ pub enum Command {
         file: PathBuf,
         #[arg(value_parser = parse_address)]
         address: Option<u64>,
+        /// How many words to show
+        #[arg(long, value_name = "N", default_value_t = 32)]
+        words: usize,
+    },
+    /// The machine code around an address, or around the crash
+    #[command(alias = "disasm")]
+    Disassemble {
+        file: PathBuf,
+        #[arg(value_parser = parse_address)]
+        address: Option<u64>,
+        /// How many instructions to show
+        #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u32).range(1..=MAX_INSTRUCTIONS))]
+        instructions: u32,
+    },
+    /// Find a word, bytes or text in all of a dump's memory
+    Search {
+        file: PathBuf,
+        /// A word (0x7f3a2c001234), bytes (hex:deadbeef) or a regular expression
+        pattern: Pattern,
     },
 }
 
@@ -30,8 +68,17 @@ impl Command {
     pub(in crate::cli) fn run(self, invocation: &Invocation) -> Result<()> {
         let (file, view) = match self {
             Self::Stacks { file, shape } => (file, ProcessView::Stacks(shape)),
+            Self::Frame { file, number, thread } => (file, ProcessView::Frame { thread, frame: number }),
+            Self::Registers { file, thread } => (file, ProcessView::Registers { thread }),
             Self::Modules { file } => (file, ProcessView::Modules),
-            Self::Memory { file, address } => (file, ProcessView::Memory { address }),
+            Self::Memory { file, address: None, .. } => (file, ProcessView::Memory { address: None }),
+            Self::Memory { file, address: Some(address), words } => {
+                (file, ProcessView::Words { address, count: words })
+            }
+            Self::Disassemble { file, address, instructions } => {
+                (file, ProcessView::Disassembly { address, count: instructions as usize })
+            }
+            Self::Search { file, pattern } => (file, ProcessView::Search(pattern)),
         };
         invocation.show(&file, &View::Process(view))
     }

@@ -43,7 +43,15 @@ fn dumped_image(path: &str, base: Address, memory: &Memory) -> Option<Module> {
     let headers = ElfHeaders::parse(clamped(memory.bytes_from(base), 0, PAGE_SIZE))?;
     let bias = base - headers.linked_base();
     let build_id = headers.build_id(|notes| clamped(memory.bytes_from(bias + notes.p_vaddr), 0, notes.p_filesz));
-    Some(Module { path: path.to_owned(), base, size: headers.loaded_size(), build_id, ..Module::default() })
+    let debug_id = build_id.as_deref().map(breakpad_id);
+    Some(Module { path: path.to_owned(), base, size: headers.loaded_size(), build_id, debug_id, ..Module::default() })
+}
+
+/// The first 16 bytes of a build id read as a little-endian GUID, then an age of 0.
+fn breakpad_id(build_id: &str) -> String {
+    const BYTE_ORDER: [usize; 16] = [3, 2, 1, 0, 5, 4, 7, 6, 8, 9, 10, 11, 12, 13, 14, 15];
+    let bytes = BYTE_ORDER.map(|index| build_id.get(2 * index..2 * index + 2).unwrap_or("00"));
+    bytes.concat().to_uppercase() + "0"
 }
 
 fn mapped(files: &[MappedFile], memory: &Memory) -> Vec<Module> {

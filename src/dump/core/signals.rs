@@ -13,6 +13,7 @@ const SIGFPE: u32 = 8;
 const SIGSEGV: u32 = 11;
 /// How a debugger holds the process that it dumps.
 const SIGSTOP: u32 = 19;
+const LAST_SIGNAL: u32 = 64;
 /// `si_code` is positive from the kernel, and this where it knows no address.
 const SI_KERNEL: i32 = 0x80;
 
@@ -21,6 +22,13 @@ pub struct Signal {
     code: Option<i32>,
     address: Option<Address>,
     sender: Option<u64>,
+}
+
+impl Crash {
+    /// From the `siginfo_t` that a handler was given.
+    pub fn from_siginfo(encoding: Encoding, info: &[u8]) -> Option<Self> {
+        Signal::from_siginfo(encoding, info).filter(|signal| signal.number <= LAST_SIGNAL)?.crash(None)
+    }
 }
 
 impl Signal {

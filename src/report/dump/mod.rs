@@ -1,5 +1,12 @@
 //! Reports on a core or minidump.
 
+mod code;
+mod frame;
+mod meanings;
+mod memory;
+mod modules;
+mod stacks;
+mod summary;
 mod view;
 
 pub use view::ProcessView;
@@ -7,9 +14,82 @@ pub use view::ProcessView;
 use std::sync::Arc;
 
 use super::session::{OpenOptions, Subject};
+use super::{Report, View, parse_address};
+use crate::dump::{Address, Dump, FileSearch};
 use crate::error::{Error, Result};
-use crate::input::Input;
+use crate::input::{Input, Kind};
+use crate::stack::{StackShape, Stacks};
 
-pub(super) fn open(_input: Arc<Input>, _options: &OpenOptions) -> Result<Box<dyn Subject>> {
-    Err(Error::usage("this build reads no dumps"))
+/// How far the TUI can scroll from an address.
+const BROWSED_WORDS: usize = 1 << 17;
+
+struct DumpReports {
+    title: String,
+    stacks: Arc<Stacks>,
+}
+
+pub(super) fn open(input: Arc<Input>, options: &OpenOptions) -> Result<Box<dyn Subject>> {
+    let title = input.path().display().to_string();
+    let dump = Arc::new(Dump::open(input, &file_search(options))?);
+    Ok(Box::new(DumpReports { title, stacks: Arc::new(Stacks::new(dump)) }))
+}
+
+fn file_search(options: &OpenOptions) -> FileSearch {
+    FileSearch { exe: options.exe.clone(), sysroot: options.sysroot.clone(), symbols: options.symbols.clone() }
+}
+
+impl DumpReports {
+    fn process_report(&self, view: &ProcessView) -> Result<Report> {
+        let stacks = &self.stacks;
+        match *view {
+            ProcessView::Stacks(ref shape) => Ok(stacks::report(stacks, shape)),
+            ProcessView::Frame { thread, frame } => frame::report(stacks, thread, frame),
+            ProcessView::Registers { thread } => code::registers(stacks, thread),
+            ProcessView::Modules => Ok(modules::report(stacks)),
+            ProcessView::Memory { address: None } => Ok(memory::regions(stacks)),
+            ProcessView::Memory { address: Some(address) } => memory::words(stacks, Address(address), BROWSED_WORDS),
+            ProcessView::Words { address, count } => memory::words(stacks, Address(address), count),
+            ProcessView::Disassembly { address, count } => code::disassemble(stacks, address.map(Address), count),
+            ProcessView::Search(ref pattern) => Ok(memory::search(stacks, pattern)),
+        }
+    }
+}
+
+impl Subject for DumpReports {
+    fn described(&self) -> &'static str {
+        if self.stacks.dump().kind() == Kind::Core { "a core" } else { "a minidump" }
+    }
+
+    fn tabs(&self) -> Vec<View> {
+        let machine =
+            [ProcessView::Registers { thread: None }, ProcessView::Memory { address: None }, ProcessView::Modules];
+        [View::Summary, View::Process(ProcessView::Stacks(StackShape::default()))]
+            .into_iter()
+            .chain(machine.map(View::Process))
+            .collect()
+    }
+
+    fn first_look(&self) -> Report {
+        summary::report(self).with_warnings(&self.stacks.warnings())
+    }
+
+    fn report(&self, view: &View) -> Result<Option<Report>> {
+        let report = match view {
+            View::Summary => Some(summary::report(self)),
+            View::Process(view) => Some(self.process_report(view)?),
+            _ => None,
+        };
+        Ok(report.map(|report| report.with_warnings(&self.stacks.warnings())))
+    }
+
+    /// An address, a REF, or `/` and a pattern to search memory for.
+    fn locate(&self, text: &str) -> Result<View> {
+        if let Some(pattern) = text.strip_prefix('/') {
+            return Ok(View::Process(ProcessView::Search(pattern.parse().map_err(Error::usage)?)));
+        }
+        let Ok(address) = parse_address(text) else { return Ok(View::inspect(text)) };
+        Ok(meanings::of_word(&self.stacks, address)
+            .and_then(|annotation| annotation.link)
+            .unwrap_or(View::memory(address)))
+    }
 }

@@ -1,0 +1,145 @@
+//! Threads and their frames.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::ProcessView;
+use crate::dump::Thread;
+use crate::report::{Report, Table, Tone, Value, View};
+use crate::stack::{Frame, FrameKind, Merged, Site, StackShape, Stacks, Trust};
+use crate::text;
+
+/// Enough for any stack but a runaway recursion that the user chose not to merge.
+const SHOWN_FRAMES: usize = 200;
+const SHOWN_THREADS: usize = 100;
+const LISTED_IDS: usize = 6;
+
+struct ThreadRow {
+    thread: Thread,
+    crashed: bool,
+    frames: Table,
+    /// The first thread with the same stack, which people see in place of this one.
+    same_as: Option<u64>,
+}
+
+struct FrameRow {
+    /// Its place in the whole stack.
+    index: usize,
+    frame: Frame,
+    repeats: u64,
+}
+
+pub fn report(stacks: &Stacks, shape: &StackShape) -> Report {
+    let dump = stacks.dump();
+    let is_crashed = |thread: &Thread| dump.crashed_thread().is_some_and(|crashed| crashed.id == thread.id);
+    let mut threads: Vec<_> = dump.threads().iter().map(|thread| (thread, stacks.of(thread).shaped(shape))).collect();
+    let runs_js = |thread| stacks.of(thread).frames.iter().any(|frame| frame.site.kind == FrameKind::Js);
+    threads.sort_by_cached_key(|&(thread, _)| (!is_crashed(thread), !thread.is_main, !runs_js(thread)));
+
+    let key = |thread, shaped: &[Merged<usize>]| {
+        let frames = shaped.iter().map(|merged| (&stacks.of(thread).frames[merged.frame], merged.repeats));
+        let place = |frame: &Frame| {
+            frame.site.module.is_none().then_some(frame.address).filter(|_| frame.site.function.is_none())
+        };
+        (
+            is_crashed(thread),
+            frames.map(|(frame, repeats)| (frame.site.clone(), place(frame), repeats)).collect::<Vec<_>>(),
+        )
+    };
+    let mut alike: FxHashMap<_, Vec<&Thread>> = FxHashMap::default();
+    threads.iter().for_each(|(thread, shaped)| alike.entry(key(thread, shaped)).or_default().push(thread));
+
+    let rows = threads.iter().map(|(thread, shaped)| {
+        let group = &alike[&key(thread, shaped)][..];
+        let same_as = Some(group[0].id).filter(|_| !std::ptr::eq(group[0], *thread));
+        let title = title(if same_as.is_some() { std::slice::from_ref(thread) } else { group }, is_crashed(thread));
+        let frames = frames_table(title, stacks, thread, shaped);
+        ThreadRow { thread: (*thread).clone(), crashed: is_crashed(thread), frames, same_as }
+    });
+    let table = Table::of("threads", "Threads", rows.collect())
+        .column("id", "Thread", |row| Value::Number(row.thread.id as i64))
+        .column("name", "Name", |row| row.thread.name.clone())
+        .column("crashed", "Crashed", |row| row.crashed)
+        .for_scripts("main", |row| row.thread.is_main)
+        .for_scripts("same_as", |row| row.same_as.map(|id| Value::Number(id as i64)))
+        .tone(|row| if row.crashed { Tone::Alarm } else { Tone::Plain })
+        .children(|row| Some(row.frames.clone()))
+        .top_rows(SHOWN_THREADS)
+        .when_empty("The dump holds no threads.");
+    Report::new(format!("Stacks of {}", text::plural(threads.len() as u64, "thread"))).with_main(table)
+}
+
+/// `Thread 812 "node" (main, crashed)`, or `4 threads: 813, 814, 815, 816`.
+pub fn title(threads: &[&Thread], crashed: bool) -> String {
+    let named = |thread: &&Thread| match &thread.name {
+        Some(name) => format!("{} \"{name}\"", thread.id),
+        None => thread.id.to_string(),
+    };
+    let [thread] = threads else {
+        let ids: Vec<_> = threads.iter().take(LISTED_IDS).map(named).collect();
+        let more = if threads.len() > LISTED_IDS { ", …" } else { "" };
+        return format!("{} threads: {}{more}", threads.len(), ids.join(", "));
+    };
+    let roles = match (thread.is_main, crashed) {
+        (true, true) => " (main, crashed)",
+        (true, false) => " (main)",
+        (false, true) => " (crashed)",
+        (false, false) => "",
+    };
+    format!("Thread {}{roles}", named(thread))
+}
+
+pub fn frames_table(title: String, stacks: &Stacks, thread: &Thread, shaped: &[Merged<usize>]) -> Table {
+    let (frames, id) = (&stacks.of(thread).frames, thread.id);
+    let row = |merged: &Merged<usize>| FrameRow {
+        index: merged.frame,
+        frame: frames[merged.frame].clone(),
+        repeats: merged.repeats,
+    };
+    let number = |number: Option<u32>| number.map(|number| Value::Number(number.into()));
+    Table::of("frames", title, shaped.iter().map(row).collect())
+        .column("index", "#", |row| Value::Number(row.index as i64))
+        .for_scripts("kind", |row| row.frame.site.kind.name())
+        .for_people("Function", |row| row.frame.label())
+        .for_people("Repeats", |row| {
+            (row.repeats > 1).then(|| Value::Worded(row.repeats as i64, format!("×{}", text::count(row.repeats))))
+        })
+        .for_people("Where", |row| place(&row.frame))
+        .for_scripts("function", |row| row.frame.site.function.clone())
+        .for_scripts("file", |row| row.frame.site.file.clone())
+        .for_scripts("line", move |row| number(row.frame.site.line))
+        .for_scripts("column", move |row| number(row.frame.site.column))
+        .for_scripts("address", |row| Value::Address(row.frame.address.0))
+        .for_scripts("module", |row| row.frame.site.module.clone())
+        .for_scripts("module_offset", |row| row.frame.site.module_offset.map(Value::Address))
+        .for_scripts("inlined", |row| row.frame.site.inlined)
+        .for_scripts("trust", |row| row.frame.trust.name())
+        .for_scripts("repeats", |row| Value::Count(row.repeats))
+        .tone(|row| tone(&row.frame.site))
+        .link(move |row| View::Process(ProcessView::Frame { thread: Some(id), frame: row.index }))
+        .top_rows(SHOWN_FRAMES)
+        .when_empty("[No stack]")
+        .build()
+}
+
+/// The source position or else the place in the module, with what the reader should know about the frame.
+fn place(frame: &Frame) -> String {
+    let site = &frame.site;
+    let in_module = || site.in_module().filter(|_| site.function.is_some() && site.kind == FrameKind::Native);
+    let remarks = [
+        site.in_source().or_else(in_module),
+        (site.kind == FrameKind::Builtin).then(|| "builtin".to_owned()),
+        site.inlined.then(|| "(inlined)".to_owned()),
+        (frame.trust == Trust::Scan).then(|| "(guessed by scanning)".to_owned()),
+    ];
+    remarks.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+fn tone(site: &Arc<Site>) -> Tone {
+    match site.kind {
+        _ if site.is_users() => Tone::Strong,
+        FrameKind::Builtin => Tone::Faint,
+        _ => Tone::Plain,
+    }
+}

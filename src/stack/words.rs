@@ -1,0 +1,88 @@
+//! What a word of memory, or a register, appears to be.
+
+use super::{Site, Stacks};
+use crate::dump::{Address, Thread, file_name};
+
+/// A thread's stack is told from its neighbours by lying in one mapping, and no further than this from its top.
+const MAX_STACK_SIZE: u64 = 64 << 20;
+const SHORTEST_TEXT: usize = 4;
+const LONGEST_TEXT: usize = 60;
+
+#[derive(Clone, Debug)]
+pub enum Meaning {
+    /// A place in a module, or in code that V8 compiled.
+    Code(Site),
+    Data(Site),
+    Stack {
+        thread: u64,
+        from_top: i64,
+    },
+    /// A pointer to text.
+    CString(String),
+    /// The word's own bytes.
+    Text(String),
+    /// A pointer to other memory, with the name of its mapping.
+    Pointer(Option<String>),
+}
+
+impl Stacks {
+    pub fn meaning(&self, word: u64) -> Option<Meaning> {
+        let text = || self.text_at(Address(word)).map(Meaning::CString);
+        match self.holder(Address(word)) {
+            Some(Meaning::Code(site) | Meaning::Data(site)) if site.function.is_none() && text().is_some() => text(),
+            Some(pointer @ Meaning::Pointer(_)) => text().or(Some(pointer)),
+            Some(holder) => Some(holder),
+            None => self.own_text(word).map(Meaning::Text),
+        }
+    }
+
+    /// What `address` lies in.
+    pub fn holder(&self, address: Address) -> Option<Meaning> {
+        let memory = self.dump().memory();
+        let mapping = memory.mapping_at(address).filter(|mapping| mapping.readable);
+        if self.symbols().locate(address).is_some() {
+            let site = self.symbols().symbol(address);
+            let is_code = mapping.is_none_or(|mapping| mapping.executable);
+            return Some(if is_code { Meaning::Code(site) } else { Meaning::Data(site) });
+        }
+        if let Some((thread, top)) = self.stack_holding(address) {
+            return Some(Meaning::Stack { thread: thread.id, from_top: (address - top) as i64 });
+        }
+        let name = mapping.and_then(|mapping| mapping.name.as_deref()).map(|name| file_name(name).to_owned());
+        (mapping.is_some() || memory.region_at(address).is_some()).then_some(Meaning::Pointer(name))
+    }
+
+    /// The thread and its stack pointer.
+    pub fn stack_holding(&self, address: Address) -> Option<(&Thread, Address)> {
+        let region = self.dump().memory().region_at(address)?;
+        let tops = self.dump().threads().iter().filter_map(|thread| Some((thread, thread.sp()?)));
+        let distance = |&(_, top): &(&Thread, Address)| top.0.abs_diff(address.0);
+        tops.filter(|&(_, top)| top - region.start < region.len)
+            .min_by_key(distance)
+            .filter(|top| distance(top) < MAX_STACK_SIZE)
+    }
+
+    fn text_at(&self, address: Address) -> Option<String> {
+        let bytes = self.dump().memory().available_from(address);
+        let len = bytes.iter().take(LONGEST_TEXT).take_while(|&&byte| is_text(byte)).count();
+        let ending = if len == LONGEST_TEXT { "…" } else { bytes.get(len).filter(|&&byte| byte == 0).map(|_| "")? };
+        // The low bytes of a pointer are often printable by chance.
+        (len > self.dump().memory().encoding().word_size - 2)
+            .then(|| format!("{}{ending}", String::from_utf8_lossy(&bytes[..len])))
+    }
+
+    fn own_text(&self, word: u64) -> Option<String> {
+        let encoding = self.dump().memory().encoding();
+        let mut bytes = word.to_le_bytes()[..encoding.word_size].to_vec();
+        if encoding.big_endian {
+            bytes.reverse();
+        }
+        let len = bytes.iter().take_while(|&&byte| is_text(byte)).count();
+        (len >= SHORTEST_TEXT && bytes[len..].iter().all(|&byte| byte == 0))
+            .then(|| String::from_utf8_lossy(&bytes[..len]).into_owned())
+    }
+}
+
+fn is_text(byte: u8) -> bool {
+    byte.is_ascii_graphic() || byte.is_ascii_whitespace()
+}
