@@ -10,6 +10,8 @@ use super::{Cpu, Encoding};
 /// `e_phnum` where the real count is in the first section header.
 const PN_XNUM: u16 = 0xffff;
 pub const PAGE_SIZE: u64 = 4096;
+/// Linkers align segments to at most this, so a mapping further off is no part of the same image.
+pub const MAX_SEGMENT_GAP: u64 = 4 << 20;
 
 pub struct ElfHeaders {
     pub header: Header,

@@ -8,7 +8,7 @@ use goblin::elf::program_header::PT_LOAD;
 
 use super::elf::PAGE_SIZE;
 use super::{Binary, Memory, Module};
-use crate::error::{Result, Warning};
+use crate::error::{Error, Result, Warning};
 
 /// Where to look, beside the paths that the dump names.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +31,19 @@ enum Verdict {
 }
 
 impl FileSearch {
+    /// Refuses a path that cannot be what the user meant.
+    pub fn check(&self) -> Result<()> {
+        if let Some(exe) = &self.exe {
+            Binary::shared(exe)?;
+        }
+        match self.symbols.iter().chain(&self.sysroot).find(|folder| !folder.is_dir()) {
+            Some(path) => {
+                Err(Error::input(format!("{} is not a folder", path.display()), "check --sysroot and --symbols"))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// `path` as the dumped process would have seen it. It cannot lead out of the sysroot.
     pub fn in_sysroot(&self, path: &str) -> PathBuf {
         let Some(sysroot) = &self.sysroot else { return path.into() };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use goblin::elf::program_header::PT_GNU_EH_FRAME;
 
-use super::elf::{ElfHeaders, PAGE_SIZE};
+use super::elf::{ElfHeaders, MAX_SEGMENT_GAP, PAGE_SIZE};
 use super::encoding::{clamped, until_nul};
 use super::{Address, Binary, Encoding, FileSearch, Module, files};
 use crate::input::Input;
@@ -106,6 +106,18 @@ impl Memory {
 
     pub(super) fn with_modules(self, mut modules: Vec<Module>, search: &FileSearch) -> Self {
         modules.sort_by_key(|module| module.base);
+        for module in &mut modules {
+            // lldb gives the size of the first segment alone.
+            let first = self.mappings.partition_point(|mapping| mapping.start < module.base);
+            let same_file = |a: &Mapping, b: &Mapping| {
+                a.name.is_some() && a.name == b.name && b.offset != 0 && b.start - (a.start + a.len) <= MAX_SEGMENT_GAP
+            };
+            if let Some([first, .., last]) = self.mappings[first..].chunk_by(same_file).next()
+                && first.start == module.base
+            {
+                module.size = module.size.max(last.start + last.len - first.start);
+            }
+        }
         Self { modules, search: search.clone(), ..self }
     }
 

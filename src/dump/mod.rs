@@ -94,12 +94,7 @@ impl Thread {
 
 impl Dump {
     pub fn open(input: Arc<Input>, search: &FileSearch) -> Result<Self> {
-        if let Some(exe) = &search.exe {
-            Binary::shared(exe)?;
-        }
-        if let Some(folder) = search.symbols.iter().chain(&search.sysroot).find(|folder| !folder.is_dir()) {
-            return Err(Error::input(format!("{} is not a folder", folder.display()), "check --sysroot and --symbols"));
-        }
+        search.check()?;
         match input.kind()? {
             Kind::Core => core::read(input, search),
             Kind::Minidump => minidump::read(input, search),

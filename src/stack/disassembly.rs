@@ -1,17 +1,17 @@
 //! Machine code as text, for x64, x86, arm64 and arm.
 
-use iced_x86::{Decoder, DecoderOptions, FlowControl, Formatter, IntelFormatter};
+use iced_x86::{Decoder, DecoderOptions, FlowControl, Formatter, IntelFormatter, Mnemonic, OpKind};
 use yaxpeax_arch::{Decoder as _, LengthedInstruction, U8Reader};
 use yaxpeax_arm::{armv7, armv8};
 
-use crate::dump::{Address, Cpu, Memory};
+use crate::dump::{Address, Cpu, Memory, Register};
 
 const LONGEST_X86: u64 = 15;
 /// The lengths that an x86 `call` can have.
 const X86_CALL_LENGTHS: std::ops::RangeInclusive<u64> = 2..=8;
 const ARM_LENGTH: usize = 4;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Instruction {
     pub address: Address,
     pub bytes: Vec<u8>,
@@ -19,6 +19,10 @@ pub struct Instruction {
     pub text: Option<String>,
     /// Where it jumps or calls to, or the fixed address that it reads.
     pub target: Option<Address>,
+    /// On x86: whether it may go elsewhere than to the next, the register that it writes, and the constant put there.
+    pub leaves: bool,
+    pub destination: Option<Register>,
+    pub constant: Option<Address>,
 }
 
 pub fn can_disassemble(cpu: Cpu) -> bool {
@@ -33,7 +37,7 @@ fn x86_decoder(cpu: Cpu, bytes: &[u8], address: Address) -> Decoder<'_> {
 pub fn decode(memory: &Memory, cpu: Cpu, address: Address) -> Option<Instruction> {
     let bytes = memory.read(address, LONGEST_X86 as usize).unwrap_or_else(|| memory.available_from(address).into());
     let (len, text, target) = match cpu {
-        Cpu::X64 | Cpu::X86 => decode_x86(cpu, &bytes, address),
+        Cpu::X64 | Cpu::X86 => return decode_x86(cpu, &bytes, address),
         Cpu::Arm64 => {
             let decoded = armv8::a64::InstDecoder::default().decode(&mut U8Reader::new(&bytes)).ok();
             let relative = decoded.iter().flat_map(|decoded| decoded.operands).find_map(|operand| match operand {
@@ -49,13 +53,13 @@ pub fn decode(memory: &Memory, cpu: Cpu, address: Address) -> Option<Instruction
         },
         Cpu::S390x | Cpu::Other => return None,
     };
-    Some(Instruction { address, bytes: bytes.get(..len)?.to_vec(), text, target })
+    Some(Instruction { address, bytes: bytes.get(..len)?.to_vec(), text, target, ..Instruction::default() })
 }
 
-fn decode_x86(cpu: Cpu, bytes: &[u8], address: Address) -> (usize, Option<String>, Option<Address>) {
+fn decode_x86(cpu: Cpu, bytes: &[u8], address: Address) -> Option<Instruction> {
     let decoded = x86_decoder(cpu, bytes, address).decode();
     if decoded.is_invalid() {
-        return (1, None, None);
+        return Some(Instruction { address, bytes: bytes.get(..1)?.to_vec(), ..Instruction::default() });
     }
     let (mut formatter, mut text) = (IntelFormatter::new(), String::new());
     let options = formatter.options_mut();
@@ -67,7 +71,22 @@ fn decode_x86(cpu: Cpu, bytes: &[u8], address: Address) -> (usize, Option<String
     formatter.format(&decoded, &mut text);
     let target =
         if decoded.is_ip_rel_memory_operand() { decoded.ip_rel_memory_address() } else { decoded.near_branch_target() };
-    (decoded.len(), Some(text), (target != 0).then_some(Address(target)))
+    let constant = match decoded.mnemonic() {
+        Mnemonic::Mov => decoded.try_immediate(1).ok(),
+        Mnemonic::Lea => decoded.is_ip_rel_memory_operand().then_some(target),
+        _ => None,
+    };
+    let destination = (decoded.op0_kind() == OpKind::Register)
+        .then(|| formatter.format_register(decoded.op0_register().full_register()));
+    Some(Instruction {
+        address,
+        bytes: bytes[..decoded.len()].to_vec(),
+        target: (target != 0).then_some(Address(target)),
+        leaves: !matches!(decoded.flow_control(), FlowControl::Next | FlowControl::ConditionalBranch),
+        destination: destination.and_then(|name| cpu.register(name)),
+        constant: constant.map(Address),
+        text: Some(text),
+    })
 }
 
 /// Up to `before` instructions that lead to `address`, and `after` from it on.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::cli::Invocation;
 use crate::error::Result;
-use crate::report::dump::ProcessView;
+use crate::report::dump::{Inventory, ProcessView};
 use crate::report::{View, parse_address};
 use crate::stack::StackShape;
 use crate::stack::search::Pattern;
@@ -62,6 +62,14 @@ pub enum Command {
         /// A word (0x7f3a2c001234), bytes (hex:deadbeef) or a regular expression
         pattern: Pattern,
     },
+    /// Sort many dumps into buckets by how they died; any option that shapes stacks buckets them by stack instead
+    Triage {
+        /// Dumps, and folders of them
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        shape: StackShape,
+    },
 }
 
 impl Command {
@@ -79,6 +87,10 @@ impl Command {
                 (file, ProcessView::Disassembly { address, count: instructions as usize })
             }
             Self::Search { file, pattern } => (file, ProcessView::Search(pattern)),
+            Self::Triage { paths, shape } => {
+                let inventory = Inventory::of(&paths);
+                return invocation.publish(&inventory.files(), || inventory.triage(&invocation.open, &shape));
+            }
         };
         invocation.show(&file, &View::Process(view))
     }

@@ -6,7 +6,7 @@ use goblin::elf::dynamic::DT_DEBUG;
 use goblin::elf::program_header::{PT_DYNAMIC, PT_LOAD};
 
 use super::notes::{MappedFile, Notes};
-use crate::dump::elf::{ElfHeaders, PAGE_SIZE};
+use crate::dump::elf::{ElfHeaders, MAX_SEGMENT_GAP, PAGE_SIZE};
 use crate::dump::encoding::clamped;
 use crate::dump::{Address, Binary, FileSearch, Memory, Module};
 
@@ -71,9 +71,7 @@ fn mapped(files: &[MappedFile], memory: &Memory) -> Vec<Module> {
 
 /// A module whose header is not in the dump is told from a data file by having code.
 fn undumped_image(run: &[MappedFile], memory: &Memory) -> Option<Module> {
-    /// Linkers align segments to at most this, so a mapping further off is no part of the image.
-    const MAX_GAP: u64 = 4 << 20;
-    let pieces = run.chunk_by(|a, b| b.start - (a.start + a.len) <= MAX_GAP).next()?;
+    let pieces = run.chunk_by(|a, b| b.start - (a.start + a.len) <= MAX_SEGMENT_GAP).next()?;
     let (first, last) = (pieces.first()?, pieces.last()?);
     let has_code = pieces.iter().any(|file| memory.mapping_at(file.start).is_some_and(|mapping| mapping.executable));
     let size = last.start + last.len - first.start;

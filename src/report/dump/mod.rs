@@ -1,14 +1,17 @@
 //! Reports on a core or minidump.
 
 mod code;
+mod diagnosis;
 mod frame;
 mod meanings;
 mod memory;
 mod modules;
 mod stacks;
 mod summary;
+mod triage;
 mod view;
 
+pub use triage::Inventory;
 pub use view::ProcessView;
 
 use std::sync::Arc;
@@ -70,12 +73,12 @@ impl Subject for DumpReports {
     }
 
     fn first_look(&self) -> Report {
-        summary::report(self).with_warnings(&self.stacks.warnings())
+        summary::report(self, false).with_warnings(&self.stacks.warnings())
     }
 
     fn report(&self, view: &View) -> Result<Option<Report>> {
         let report = match view {
-            View::Summary => Some(summary::report(self)),
+            View::Summary => Some(summary::report(self, true)),
             View::Process(view) => Some(self.process_report(view)?),
             _ => None,
         };

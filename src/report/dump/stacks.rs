@@ -65,6 +65,7 @@ pub fn report(stacks: &Stacks, shape: &StackShape) -> Report {
         .for_scripts("same_as", |row| row.same_as.map(|id| Value::Number(id as i64)))
         .tone(|row| if row.crashed { Tone::Alarm } else { Tone::Plain })
         .children(|row| Some(row.frames.clone()))
+        .only_for_scripts(|row| row.same_as.is_some())
         .top_rows(SHOWN_THREADS)
         .when_empty("The dump holds no threads.");
     Report::new(format!("Stacks of {}", text::plural(threads.len() as u64, "thread"))).with_main(table)

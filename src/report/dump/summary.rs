@@ -1,8 +1,86 @@
 //! The first thing that anyone sees of a dump.
 
-use super::{DumpReports, memory};
-use crate::report::Report;
+use super::diagnosis::{self, HeapUse};
+use super::meanings::code_view;
+use super::{DumpReports, ProcessView, memory, stacks};
+use crate::dump::{Dump, Os};
+use crate::input::Kind;
+use crate::report::{Facts, Report, Section, Table, Value, View};
+use crate::stack::{Cause, Diagnosis, Stack, StackShape, Stacks, signature};
 
-pub fn report(reports: &DumpReports) -> Report {
-    Report::new(&reports.title).with(memory::sizes(reports.stacks.dump().memory()))
+/// Of the thread that crashed. The Stacks view has the rest.
+const SHOWN_FRAMES: usize = 16;
+
+pub fn report(reports: &DumpReports, _slow: bool) -> Report {
+    let (stacks, dump) = (&reports.stacks, reports.stacks.dump());
+    let diagnosis = Diagnosis::of(stacks);
+    let text = diagnosis::sentence(stacks, &diagnosis, &HeapUse::default());
+    let mut report = Report::new(&reports.title)
+        .with(Section::Headline { key: "diagnosis", text })
+        .with(process(dump))
+        .with(crash(stacks, &diagnosis));
+    report.sections.extend(innermost_frames(stacks).map(Section::Table));
+    let listings = [
+        ("js_stack", "JavaScript stack, as V8 recorded it", diagnosis.js_stack),
+        ("last_gcs", "Last collections", diagnosis.last_collections),
+    ];
+    for (key, title, text) in listings {
+        report.sections.extend(text.map(|text| Section::Listing { key, title: title.to_owned(), text }));
+    }
+    report.with(memory::sizes(dump.memory())).with(annotations(dump))
+}
+
+fn process(dump: &Dump) -> Facts {
+    let kind = if dump.kind() == Kind::Core { "core" } else { "minidump" };
+    let os = match dump.os() {
+        Os::Linux => "Linux",
+        Os::Windows => "Windows",
+        Os::Mac => "macOS",
+        Os::Other => "unknown",
+    };
+    let process = dump.process();
+    Facts::new("Process")
+        .for_people("Dump", format!("{kind}, {os} {}", dump.cpu().name()))
+        .for_scripts("kind", kind)
+        .for_scripts("os", os)
+        .for_scripts("os_version", process.os_version.clone())
+        .for_scripts("cpu", dump.cpu().name())
+        .fact("executable", "Executable", dump.executable().map(|module| module.path.clone()))
+        .leading_to(View::Process(ProcessView::Modules))
+        .fact("command_line", "Command line", process.command_line.clone().map(Value::private))
+        .fact("pid", "Process id", process.id.map(|id| Value::Number(id as i64)))
+        .fact("thread_count", "Threads", Value::Count(dump.threads().len() as u64))
+        .leading_to(View::Process(ProcessView::Stacks(StackShape::default())))
+}
+
+fn crash(stacks: &Stacks, diagnosis: &Diagnosis) -> Facts {
+    let (crash, no_stack) = (diagnosis.crash.as_ref(), Stack::default());
+    let stack = stacks.thread_of_interest().map_or(&no_stack, |thread| stacks.of(thread));
+    let at_fault = stack.stopped_at().filter(|_| diagnosis.cause == Cause::Fault);
+    Facts::under("crash", "Crash")
+        .for_scripts("cause", diagnosis.cause.name())
+        .fact("reason", "Reason", crash.map(|crash| crash.reason.clone()))
+        .fact("address", "Address", crash.and_then(|crash| crash.address).map(|address| Value::Address(address.0)))
+        .fact("instruction", "Instruction", at_fault.and_then(|_| diagnosis::faulting_instruction(stacks, stack)))
+        .leading_to(at_fault.map(|frame| code_view(frame.address)))
+        .for_scripts("module", at_fault.and_then(|frame| frame.site.module.clone()))
+        .for_scripts("message", diagnosis.message.clone().map(Value::private))
+        .for_scripts("out_of_memory", diagnosis.cause == Cause::OutOfMemory)
+        .for_scripts("thread", crash.and_then(|crash| crash.thread_id).map(|id| Value::Number(id as i64)))
+        .fact("signature", "Signature", crash.map(|_| signature(diagnosis, stack)))
+}
+
+fn innermost_frames(stacks: &Stacks) -> Option<Table> {
+    let thread = stacks.thread_of_interest()?;
+    let title = stacks::title(&[thread], stacks.dump().crashed_thread().is_some());
+    let mut table = stacks::frames_table(title, stacks, thread, &stacks.of(thread).shaped(&StackShape::default()));
+    table.top_rows = SHOWN_FRAMES;
+    Some(table)
+}
+
+fn annotations(dump: &Dump) -> Facts {
+    let keys = dump.annotations().iter();
+    keys.fold(Facts::under("annotations", "Crash keys"), |facts, (key, value)| {
+        facts.fact(key.clone(), key.clone(), Value::private(value))
+    })
 }

@@ -59,7 +59,7 @@ impl ModuleFiles {
         let debug_info = with_lines.then(|| store::debug_info(elf)).flatten();
         let mut sites = debug_info.map(|info| info.sites(address)).unwrap_or_default();
         if let Some(symbol) = elf.symbol_at(address) {
-            let function = Some(demangle(symbol.name).into_owned());
+            let function = Some(demangle(symbol.name.split('@').next().unwrap_or_default()).into_owned());
             let outermost = sites.pop().unwrap_or_default();
             sites.push(Site { function, function_offset: Some(address - symbol.address), ..outermost });
         }

@@ -11,21 +11,25 @@ const BLIND_SCAN: [u64; 2] = [160, 40];
 const INFORMED_SCAN: u64 = 8192;
 /// Windows x64 lets the frame pointer point up to 240 bytes below the saved one, in steps of 16.
 const WINDOWS_FRAME_OFFSETS: u64 = 16;
+/// The stack holds a pointer just past the ELF header, from the auxiliary vector.
+const IMAGE_HEADER_SIZE: u64 = 64;
 const MAX_FRAME_SIZE: u64 = 128 << 10;
 const HIGHEST_USER_ADDRESS: u64 = 1 << 56;
 
 impl Unwinder<'_> {
     pub(super) fn by_frame_pointer(&self, frame: &MachineFrame) -> Option<Step> {
         let (fp, sp) = (frame.fp?, frame.sp?);
-        // On these systems every function keeps the chain, so its end is the stack's.
-        let is_chain_whole = self.os == Os::Mac || (self.os, self.cpu) == (Os::Windows, Cpu::X86);
-        if is_chain_whole && frame.trust != Trust::Context && (fp.0 == 0 || self.memory.word(fp + self.word) == Some(0))
-        {
-            return Some(Step::End);
-        }
-        let offsets = if (self.os, self.cpu) == (Os::Windows, Cpu::X64) { WINDOWS_FRAME_OFFSETS } else { 1 };
         let is_on_stack = fp >= sp && (fp - sp < MAX_FRAME_SIZE || self.is_same_region(fp, sp));
-        (0..offsets).filter(|_| is_on_stack).find_map(|step| self.frame_record(fp + step * 2 * self.word))
+        let offsets = if (self.os, self.cpu) == (Os::Windows, Cpu::X64) { WINDOWS_FRAME_OFFSETS } else { 1 };
+        let mut offsets = (0..offsets).filter(|_| is_on_stack).map(|step| step * 2 * self.word);
+        let caller = offsets.find_map(|offset| self.frame_record(fp + offset, offset == 0));
+        let is_last = match (self.os, self.cpu) {
+            // There every function keeps the chain, so its end is the stack's.
+            (Os::Mac, _) => frame.interrupted.is_none(),
+            (Os::Windows, Cpu::X86) => self.memory.word(fp + self.word) == Some(0),
+            _ => false,
+        };
+        caller.or(is_last.then_some(Step::End))
     }
 
     fn is_same_region(&self, a: Address, b: Address) -> bool {
@@ -33,18 +37,24 @@ impl Unwinder<'_> {
     }
 
     /// The caller's frame pointer, with the return address above it.
-    fn frame_record(&self, record: Address) -> Option<Step> {
+    fn frame_record(&self, record: Address, is_exact: bool) -> Option<Step> {
         let (fp, pc) = (Address(self.memory.word(record)?), self.memory.word(record + self.word)?);
         let (sp, code) = (record + 2 * self.word, self.code_address(pc));
         let continues = fp >= sp && self.memory.word(fp).is_some();
         // A caller that keeps no frame pointer leaves anything in that register.
         let may_end = self.os != Os::Windows || self.cpu != Cpu::X64;
-        let is_plausible = (continues && self.may_be_code(code)) || (may_end && self.may_be_return_address(code));
+        let is_code = if is_exact {
+            self.may_be_code(code) && !self.is_same_region(record, code)
+        } else {
+            self.may_be_return_address(code)
+        };
+        let is_plausible = (continues && is_code) || (may_end && self.may_be_return_address(code));
         is_plausible.then(|| Step::Caller(self.registers(pc, sp, Some(fp))))
     }
 
     pub(super) fn by_scanning(&self, frame: &MachineFrame) -> Option<Step> {
-        let sp = frame.sp?;
+        // s390x spills registers among the return addresses, which nothing here can tell apart.
+        let sp = frame.sp.filter(|_| self.cpu != Cpu::S390x)?;
         let is_informed = !self.memory.mappings().is_empty();
         let words = if is_informed { INFORMED_SCAN } else { BLIND_SCAN[usize::from(frame.trust > Trust::Cfi)] };
         let slots = (0..words).map(|index| sp + index * self.word);
@@ -81,7 +91,8 @@ impl Unwinder<'_> {
             return false;
         }
         let module = self.symbols.locate(address - 1);
-        if module.is_none() && self.is_executable(address - 1).is_none() {
+        let is_header = module.is_some_and(|(_, offset)| offset < IMAGE_HEADER_SIZE);
+        if is_header || (module.is_none() && self.is_executable(address - 1).is_none()) {
             return false;
         }
         disassembly::follows_call(self.memory, self.cpu, address).unwrap_or_else(|| {

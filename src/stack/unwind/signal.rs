@@ -4,6 +4,8 @@ use super::{MachineFrame, Unwinder};
 use crate::dump::{Address, Cpu, Crash, Os, Registers};
 
 const SIGINFO_SIZE: usize = 128;
+/// With the state of the widest vector registers.
+const MAX_SIGNAL_FRAME: u64 = 16 << 10;
 
 /// `ucontext_t` on x64, which the handler's return address points just below.
 mod x64 {
@@ -28,20 +30,33 @@ mod arm64 {
 }
 
 impl Unwinder<'_> {
-    /// The saved registers and signal, if `frame` is the trampoline that a handler returns to. On x64 the saved context is told by
-    /// its own shape, so that no C library is needed.
+    /// The saved registers and the signal, if `frame` is the trampoline that a handler returns to. On x64 the saved
+    /// context is told by its own shape, so that no C library is needed.
     pub(super) fn signal_context(&self, frame: &MachineFrame) -> Option<(Registers, Option<Crash>)> {
-        let (memory, sp) = (self.memory, frame.sp.filter(|_| self.os == Os::Linux && frame.interrupted.is_none())?);
+        let sp = frame.sp.filter(|_| frame.interrupted.is_none())?;
+        let is_trampoline = self.cpu != Cpu::Arm64 || self.memory.u64(frame.pc) == Some(arm64::TRAMPOLINE);
+        is_trampoline.then(|| self.saved_at(sp)).flatten()
+    }
+
+    /// The signal whose handler has just returned to `registers`. Node's handler for a fault raises it anew, and that
+    /// arrives only after the return; what the kernel said of the first still lies below the stack pointer.
+    pub fn handled_signal(&self, registers: &Registers) -> Option<Crash> {
+        let sp = registers.sp()?;
+        let places = (1..=MAX_SIGNAL_FRAME / self.word).map(|back| sp - sp.0 % self.word - back * self.word);
+        let mut contexts = places.filter_map(|place| self.saved_at(place));
+        contexts.find(|(saved, _)| (saved.pc(), saved.sp()) == (registers.pc(), registers.sp()))?.1
+    }
+
+    fn saved_at(&self, start: Address) -> Option<(Registers, Option<Crash>)> {
+        let memory = self.memory;
         let is_x64_context = || {
-            memory.u16(sp + x64::CODE_SEGMENT) == Some(x64::USER_CODE_SEGMENT)
-                && memory.u64(sp).is_some_and(|flags| flags <= x64::KNOWN_FLAGS)
-                && memory.u64(sp + x64::LINK) == Some(0)
+            memory.u16(start + x64::CODE_SEGMENT) == Some(x64::USER_CODE_SEGMENT)
+                && memory.u64(start).is_some_and(|flags| flags <= x64::KNOWN_FLAGS)
+                && memory.u64(start + x64::LINK) == Some(0)
         };
-        let (saved, order, siginfo): (Address, &[&str], Address) = match self.cpu {
-            Cpu::X64 if is_x64_context() => (sp + x64::REGISTERS, &x64::ORDER, sp + x64::SIGINFO),
-            Cpu::Arm64 if memory.u64(frame.pc) == Some(arm64::TRAMPOLINE) => {
-                (sp + arm64::REGISTERS, self.cpu.register_names(), sp)
-            }
+        let (saved, order, siginfo): (Address, &[&str], Address) = match (self.os, self.cpu) {
+            (Os::Linux, Cpu::X64) if is_x64_context() => (start + x64::REGISTERS, &x64::ORDER, start + x64::SIGINFO),
+            (Os::Linux, Cpu::Arm64) => (start + arm64::REGISTERS, self.cpu.register_names(), start),
             _ => return None,
         };
         let registers = Registers::from_array(self.cpu, order, |index| memory.word(saved + index as u64 * self.word));

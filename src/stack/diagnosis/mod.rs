@@ -1,0 +1,214 @@
+//! Why the process died, from its signal, its innermost frames, V8's records and Crashpad's keys.
+
+mod messages;
+mod records;
+
+use self::records::Records;
+use super::threads::RUNAWAY_DEPTH;
+use super::unwind::Unwinder;
+use super::{Frame, Stack, Stacks, Trust};
+use crate::dump::{Crash, Dump, Thread};
+
+/// The frames that report a death are among this many innermost ones.
+const REPORTING_FRAMES: usize = 24;
+/// A fault this near the stack pointer is a push or a probe of the stack.
+const STACK_FAULT_REACH: u64 = 64 << 10;
+const SIGNAL_ROOM: u64 = 4096;
+
+const OUT_OF_MEMORY: &[&str] = &[
+    "FatalProcessOutOfMemory",
+    "OOMErrorHandler",
+    "FatalOOM",
+    "TerminateBecauseOutOfMemory",
+    "OnNoMemory",
+    "OnNoMemoryInternal",
+    "__throw_bad_alloc",
+    "operator new",
+];
+const UNCAUGHT: &[&str] = &["Isolate::CreateMessageOrAbort", "TriggerUncaughtException"];
+const API_FAILURE: &[&str] = &["ReportApiFailure", "node::OnFatalError", "node::FatalError"];
+const FAILED_CHECK: &[&str] = &["V8_Fatal", "node::Assert", "__assert_fail", "CheckFailure", "LogMessage::HandleFatal"];
+
+const OUT_OF_MEMORY_KEYS: &[&str] =
+    &["v8-oom-location", "electron.v8-oom.location", "js-oom-stack", "page-allocator-mapped-size"];
+const MESSAGE_KEYS: &[&str] = &["LOG_FATAL", "electron.v8-fatal.message", "abort-message"];
+const JS_STACK_KEYS: &[&str] = &["v8-oom-stack", "js-oom-stack", "electron.v8-oom.stack"];
+
+/// How the operating systems name a dump that was asked for, and a deliberate stop.
+const REQUEST_REASONS: &[&str] = &["DUMP_REQUESTED", "Simulated Exception", "SIMULATED", "0x517a7ed"];
+const ABORT_REASONS: &[&str] =
+    &["SIGABRT", "SIGTRAP", "EXC_BREAKPOINT", "EXCEPTION_BREAKPOINT", "FAST_FAIL_FATAL_APP_EXIT"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    OutOfMemory,
+    UncaughtException,
+    StackOverflow,
+    FailedCheck,
+    Abort,
+    /// The processor refused an instruction.
+    Fault,
+    /// A signal that a process sent.
+    Signal,
+    OnRequest,
+}
+
+pub struct Diagnosis {
+    pub cause: Cause,
+    /// Where a handler raised a signal again, the first one.
+    pub crash: Option<Crash>,
+    pub message: Option<String>,
+    /// As V8 printed it.
+    pub js_stack: Option<String>,
+    pub last_collections: Option<String>,
+}
+
+struct Evidence<'a> {
+    stacks: &'a Stacks,
+    stack: &'a Stack,
+    /// The innermost frames, and the names of those that were not guessed.
+    frames: &'a [Frame],
+    names: Vec<String>,
+    records: Records,
+}
+
+impl Cause {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OutOfMemory => "out_of_memory",
+            Self::UncaughtException => "uncaught_exception",
+            Self::StackOverflow => "stack_overflow",
+            Self::FailedCheck => "failed_check",
+            Self::Abort => "abort",
+            Self::Fault => "fault",
+            Self::Signal => "signal",
+            Self::OnRequest => "on_request",
+        }
+    }
+}
+
+impl Diagnosis {
+    pub fn exception_class(&self) -> Option<&str> {
+        None
+    }
+
+    pub fn of(stacks: &Stacks) -> Self {
+        let (dump, no_stack) = (stacks.dump(), Stack::default());
+        let thread = stacks.thread_of_interest();
+        let evidence = Evidence::gather(stacks, thread, thread.map_or(&no_stack, |thread| stacks.of(thread)));
+        let crash = evidence.first_signal();
+        let message = crash.as_ref().and_then(|crash| evidence.message(crash));
+        let cause = crash.as_ref().map_or(Cause::OnRequest, |crash| evidence.cause(crash, message.as_deref()));
+        let location = || {
+            annotation(dump, &OUT_OF_MEMORY_KEYS[..2])
+                .or_else(|| messages::passed_to(stacks, evidence.frames, &OUT_OF_MEMORY[..1]))
+        };
+        let from_keys = || records::whole_collections(&annotation(dump, &["v8-oom-last-few-messages"])?);
+        Self {
+            cause,
+            crash,
+            message: if cause == Cause::OutOfMemory { location().or(message) } else { message },
+            js_stack: evidence.records.js_stack.or_else(|| annotation(dump, JS_STACK_KEYS)),
+            last_collections: from_keys().or(evidence.records.last_collections),
+        }
+    }
+}
+
+fn annotation(dump: &Dump, keys: &[&str]) -> Option<String> {
+    let values = keys.iter().filter_map(|&key| dump.annotations().get(key));
+    values.map(|value| value.trim().to_owned()).find(|value| !value.is_empty())
+}
+
+impl<'a> Evidence<'a> {
+    fn gather(stacks: &'a Stacks, thread: Option<&Thread>, stack: &'a Stack) -> Self {
+        let frames = &stack.frames[..stack.frames.len().min(REPORTING_FRAMES)];
+        let names = frames.iter().filter(|frame| frame.trust != Trust::Scan).map(Frame::label).collect();
+        let sp = thread.and_then(Thread::sp);
+        let records = sp.map(|sp| Records::above(sp, stacks.dump().memory())).unwrap_or_default();
+        Self { stacks, stack, frames, names, records }
+    }
+
+    fn passed_through(&self, functions: &[&str]) -> bool {
+        self.names.iter().any(|name| functions.iter().any(|function| name.ends_with(function)))
+    }
+
+    fn is_from_outside(&self, crash: &Crash) -> bool {
+        match crash.sender {
+            Some(sender) => Some(sender) != self.stacks.dump().process().id,
+            None => crash.reason.ends_with("SI_USER") && self.stacks.dump().annotations().contains_key("ptype"),
+        }
+    }
+
+    /// A handler that cannot deal with a fault raises the signal again, without the address.
+    fn first_signal(&self) -> Option<Crash> {
+        let last = self.stacks.dump().crash()?;
+        let running = self.stack.interruption.as_ref().and_then(|interruption| interruption.signal.clone());
+        let is_raised = last.reason.ends_with("SI_TKILL") && !last.reason.starts_with("SIGABRT");
+        let returned =
+            || Unwinder::new(self.stacks.symbols()).handled_signal(&self.stacks.dump().crashed_thread()?.registers);
+        let handled = running.or_else(|| is_raised.then(returned).flatten());
+        let name = |crash: &Crash| crash.reason.split(' ').next().map(str::to_owned);
+        let first =
+            handled.filter(|first| last.address.is_none() && (first.address.is_some() || name(first) == name(last)));
+        Some(first.map_or_else(|| last.clone(), |first| Crash { thread_id: last.thread_id, ..first }))
+    }
+
+    fn message(&self, crash: &Crash) -> Option<String> {
+        let (stacks, frames) = (self.stacks, self.frames);
+        (self.records.fatal_message.clone())
+            .or_else(|| crash.message.clone())
+            .or_else(|| annotation(stacks.dump(), MESSAGE_KEYS))
+            .or_else(|| messages::node_assertion(stacks, frames))
+            .or_else(|| messages::passed_to(stacks, frames, API_FAILURE))
+            .or_else(|| crash.reason.starts_with("SIGABRT").then(|| messages::libc_abort_message(stacks)).flatten())
+    }
+
+    fn cause(&self, crash: &Crash, message: Option<&str>) -> Cause {
+        let is_among = |reasons: &[&str]| reasons.iter().any(|reason| crash.reason.contains(reason));
+        if is_among(REQUEST_REASONS) {
+            Cause::OnRequest
+        } else if self.is_from_outside(crash) {
+            Cause::Signal
+        } else if self.is_out_of_memory(crash, message) {
+            Cause::OutOfMemory
+        } else if self.is_stack_overflow(crash) {
+            Cause::StackOverflow
+        } else if self.passed_through(UNCAUGHT) {
+            Cause::UncaughtException
+        } else if message.is_some() || self.passed_through(FAILED_CHECK) || self.passed_through(API_FAILURE) {
+            Cause::FailedCheck
+        } else if is_among(ABORT_REASONS) || self.passed_through(&["base::OS::Abort"]) {
+            Cause::Abort
+        } else if crash.reason.ends_with("SI_USER") || crash.reason.ends_with("SI_TKILL") {
+            Cause::Signal
+        } else {
+            Cause::Fault
+        }
+    }
+
+    fn is_out_of_memory(&self, crash: &Crash, message: Option<&str>) -> bool {
+        let says_so = |text: &str| text.to_lowercase().replace('_', " ").contains("out of memory");
+        // `operator new` also faults when the malloc heap is corrupt; only its throw is a want of memory.
+        let is_corruption = message.is_some() || crash.address.is_some();
+        let reporters = &OUT_OF_MEMORY[..OUT_OF_MEMORY.len() - usize::from(is_corruption)];
+        self.records.has_heap_statistics
+            || self.passed_through(reporters)
+            || annotation(self.stacks.dump(), OUT_OF_MEMORY_KEYS).is_some()
+            || says_so(&crash.reason)
+            || message.is_some_and(says_so)
+    }
+
+    fn is_stack_overflow(&self, crash: &Crash) -> bool {
+        let memory = self.stacks.dump().memory();
+        let is_guard = |address| memory.mapping_at(address).is_none_or(|mapping| !mapping.writable);
+        let is_deep = self.stack.frames.len() >= RUNAWAY_DEPTH;
+        let at_stack_end = self.stack.stopped_at().and_then(|frame| frame.sp).is_some_and(|sp| match crash.address {
+            Some(fault) => {
+                fault.0.abs_diff(sp.0) < STACK_FAULT_REACH && is_guard(fault) && (fault < sp || is_guard(sp) || is_deep)
+            }
+            // The kernel found no room on the stack for the handler of the fault.
+            None => crash.reason == "SIGSEGV / SI_KERNEL" && is_guard(sp - SIGNAL_ROOM) && (is_deep || is_guard(sp)),
+        });
+        at_stack_end || crash.reason.contains("STACK_OVERFLOW") || self.passed_through(&["Isolate::StackOverflow"])
+    }
+}
