@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use super::dominators::Dominators;
-use super::{Classes, Distances, Graph, NodeIndex, Retention, Source, WideColumn, ownership};
+use super::{Classes, Distances, Graph, NodeIndex, Origin, Reference, Retention, Source, WideColumn, ownership};
 use crate::progress::Stage;
 
 /// The parts are computed in parallel, so a part must first be asked for outside of rayon's threads: one that waits for
@@ -16,6 +16,7 @@ pub struct Analysis {
     own_sizes: OnceLock<WideColumn>,
     classes: OnceLock<Classes>,
     distances: OnceLock<Distances>,
+    distances_from_global: OnceLock<Distances>,
     retention: OnceLock<Retention>,
     total_size: OnceLock<u64>,
 }
@@ -28,6 +29,7 @@ impl Analysis {
             own_sizes: OnceLock::new(),
             classes: OnceLock::new(),
             distances: OnceLock::new(),
+            distances_from_global: OnceLock::new(),
             retention: OnceLock::new(),
             total_size: OnceLock::new(),
         }
@@ -55,7 +57,21 @@ impl Analysis {
     }
 
     pub fn distances(&self) -> &Distances {
-        self.distances.get_or_init(|| Distances::new(&self.graph, self.source()))
+        self.distances
+            .get_or_init(|| Distances::new(&self.graph, self.source(), self.graph.user_roots().map(|root| root.target)))
+    }
+
+    /// The tree that paths are taken from. Where a file has no user roots its distances are counted from V8's own, but a
+    /// path from the global object still says more.
+    pub fn routes(&self) -> &Distances {
+        if self.graph.user_roots().next().is_some() {
+            return self.distances();
+        }
+        self.distances_from_global.get_or_init(|| Distances::new(&self.graph, self.source(), self.global().into_iter()))
+    }
+
+    pub fn global(&self) -> Option<NodeIndex> {
+        self.source.find(&Reference { origin: Origin::Global, steps: Vec::new() }).ok()
     }
 
     /// Every view with retained sizes shows classes and distances too, so these are computed meanwhile.

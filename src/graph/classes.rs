@@ -10,6 +10,8 @@ use super::shapes::{Sample, Shapes};
 use super::{ClassName, Graph, NameId, NodeIndex, NodeKind, Source, column};
 
 const PLAIN_OBJECT: &str = "Object";
+/// The bytes of an ArrayBuffer.
+pub(super) const BUFFER_DATA: &str = "system / JSArrayBufferData";
 const BATCHES_PER_THREAD: usize = 4;
 
 /// Means something only together with the `Classes` that it came from.
@@ -92,6 +94,18 @@ impl Classes {
 
     pub fn name_of(&self, node: NodeIndex) -> &str {
         &self.name(self.of(node)).name
+    }
+
+    /// Whether a class is that of scopes, with the variables that closures captured.
+    pub fn is_context(&self, class: ClassId) -> bool {
+        self.name(class).name.starts_with("system / Context")
+    }
+
+    /// Whether a class is one of V8's own, which stand between an object and what the program sees it hold.
+    pub fn is_plumbing(&self, class: ClassId) -> bool {
+        let name = self.name(class).name.as_str();
+        matches!(name, "(array)" | "(system)" | "(object shape)")
+            || name.starts_with("system / ") && name != BUFFER_DATA
     }
 
     pub fn ids(&self) -> impl ExactSizeIterator<Item = ClassId> + use<> {

@@ -48,7 +48,7 @@ pub struct Distances {
 }
 
 impl Distances {
-    pub fn new(graph: &Graph, source: &dyn Source) -> Self {
+    pub fn new(graph: &Graph, source: &dyn Source, user_roots: impl Iterator<Item = NodeIndex>) -> Self {
         let count = graph.node_count();
         let mut tree = Self {
             nodes: column::reserved(count),
@@ -73,7 +73,6 @@ impl Distances {
         };
 
         tree.reached.insert(NodeIndex::ROOT.get());
-        let user_roots = graph.user_roots().map(|edge| edge.target);
         tree.nodes.extend(user_roots.filter(|root| !tree.reached.put(root.get())));
         tree.user_roots = tree.nodes.len();
         tree.spread(graph, 1, &mut follows);

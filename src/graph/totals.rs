@@ -6,7 +6,8 @@ use std::ops::Range;
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
-use super::{Analysis, ClassId, Classes, Distance, NodeIndex, NodeKind, Retention};
+use super::classes::BUFFER_DATA;
+use super::{Analysis, ClassId, Classes, Distance, EdgeName, NodeIndex, NodeKind, Retention};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ClassTotal {
@@ -99,10 +100,10 @@ impl Statistics {
         Self {
             total: analysis.total_size(),
             native: sum(&[NodeKind::Native], None) + graph.extra_native_bytes,
-            typed_arrays: sum(&[NodeKind::Native], Some("system / JSArrayBufferData")),
+            typed_arrays: sum(&[NodeKind::Native], Some(BUFFER_DATA)),
             code: sum(&[NodeKind::Code], None),
             strings: sum(&[NodeKind::String, NodeKind::ConsString, NodeKind::SlicedString], None),
-            arrays: sum(&[NodeKind::Object], Some("Array")),
+            arrays: sum(&[NodeKind::Object], Some("Array")) + elements_of_arrays(analysis),
             system: sum(&[NodeKind::Hidden], None),
         }
     }
@@ -111,4 +112,22 @@ impl Statistics {
     pub fn other_objects(&self) -> u64 {
         self.total - self.native - self.code - self.strings - self.arrays - self.system
     }
+}
+
+/// Without user roots no backing store counts towards its owner, so arrays get theirs here.
+fn elements_of_arrays(analysis: &Analysis) -> u64 {
+    let (graph, classes, own_sizes) = (analysis.graph(), analysis.classes(), analysis.own_sizes());
+    if graph.user_roots().next().is_some() {
+        return 0;
+    }
+    let is_store = |node: NodeIndex| graph.kind(node) == NodeKind::Array;
+    let mut edges = graph.edges_into(is_store);
+    edges.par_sort_unstable_by_key(|edge| edge.target);
+    let sole_edges = edges.par_chunk_by(|a, b| a.target == b.target).filter(|same| same.len() == 1).map(|same| same[0]);
+    let elements = sole_edges.filter(|edge| {
+        let owner = graph.origin(edge.index);
+        classes.name_of(owner) == "Array"
+            && analysis.source().edge_name(owner, edge.index) == EdgeName::Internal("elements".into())
+    });
+    elements.map(|edge| own_sizes.get(edge.target.get())).sum()
 }

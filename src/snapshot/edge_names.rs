@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Snapshot;
-use crate::graph::{Edge, EdgeFlag, EdgeIndex, EdgeKind, EdgeName, NodeIndex, NodeKind};
+use crate::graph::{Edge, EdgeFlag, EdgeIndex, EdgeKind, EdgeName, NodeIndex};
 
 /// An ordered hash table starts with three counts, then has its buckets, then two entries for each bucket.
 const TABLE_COUNTS: u64 = 3;
@@ -54,7 +54,7 @@ impl Snapshot {
 
     fn name_slot(&self, table: NodeIndex, edge: EdgeIndex, slot: u64) -> Option<EdgeName<'_>> {
         // Looking for the hidden class further back would take a pass over an array for each of its elements.
-        let last = self.graph.edges(table).next_back().filter(|_| self.graph.kind(table) == NodeKind::Array)?;
+        let last = self.graph.edges(table).next_back()?;
         let maps = self.table_maps.get_or_init(|| self.find_table_maps());
         if Some(last.target) == maps.of_set {
             return Some(EdgeName::Key);
@@ -83,9 +83,7 @@ impl Snapshot {
 
     /// V8's table of roots names them.
     fn find_table_maps(&self) -> TableMaps {
-        let below = |node| self.graph.edges(node).filter(|edge| self.graph.kind(edge.target) == NodeKind::Synthetic);
-        let groups = || below(NodeIndex::ROOT).take(1).flat_map(|roots| below(roots.target));
-        let root = |name| groups().find_map(|group| self.field(group.target, name));
+        let root = |name| self.root_groups().find_map(|group| self.field(group, name));
         TableMaps { of_map: root("ordered_hash_map_map"), of_set: root("ordered_hash_set_map") }
     }
 }

@@ -29,13 +29,33 @@ impl Snapshot {
 
     /// There is one for each context. A page's own has its URL in its name, and Node's main one has the most in it.
     fn find_global(&self) -> Option<NodeIndex> {
-        let globals = self.graph.user_roots().filter_map(|root| match self.graph.kind(root.target) {
-            NodeKind::Object => Some(root.target),
-            _ => self.field(root.target, "global_object"),
-        });
+        let graph = &self.graph;
+        let of_context = |node| {
+            let is_context = self.name(node).starts_with("system / NativeContext");
+            is_context.then(|| self.field(node, "global_object")).flatten()
+        };
+        let mut globals: Vec<NodeIndex> = graph
+            .user_roots()
+            .filter_map(|root| {
+                if graph.kind(root.target) == NodeKind::Object { Some(root.target) } else { of_context(root.target) }
+            })
+            .collect();
+        // Newer versions of V8 have no user roots.
+        if globals.is_empty() {
+            globals.extend(
+                self.root_groups().flat_map(|group| graph.edges(group)).filter_map(|root| of_context(root.target)),
+            );
+        }
         let is_page =
             |name: &str| name.contains("://") && !name.contains("chrome-extension:") && !name.contains("chrome:");
-        globals.max_by_key(|&global| (is_page(&self.name(global)), self.graph.edges(global).len()))
+        globals.into_iter().max_by_key(|&global| (is_page(&self.name(global)), graph.edges(global).len()))
+    }
+
+    /// What is under `(GC roots)`: `(Global handles)` and the like.
+    pub(super) fn root_groups(&self) -> impl Iterator<Item = NodeIndex> + '_ {
+        let is_group = |&node: &NodeIndex| self.graph.kind(node) == NodeKind::Synthetic;
+        let below = move |node| self.graph.edges(node).map(|edge| edge.target).filter(is_group);
+        below(NodeIndex::ROOT).take(1).flat_map(below)
     }
 
     fn follow(&self, node: NodeIndex, step: &Step) -> Option<NodeIndex> {

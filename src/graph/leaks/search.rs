@@ -9,7 +9,6 @@ use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::graph::paths::is_context;
 use crate::graph::{Analysis, ClassId, Distances, NodeIndex, NodeKind, column};
 
 /// A group this large is a collection's content. A smaller one may just be a few fields of one type.
@@ -40,6 +39,8 @@ pub struct Finding {
     pub form: Form,
     /// Positions in the tree of shortest paths.
     pub members: Vec<usize>,
+    /// Where a chain starts, which is its first member unless that is older than what is counted.
+    pub head: Option<usize>,
     pub weight: u64,
 }
 
@@ -62,11 +63,13 @@ pub struct Search<'a> {
     weights: Vec<u64>,
     /// By class; `None` for those whose instances are never grouped.
     likeness: Vec<Option<Likeness>>,
+    /// By class: whether its instances are looked through.
+    is_transparent: Vec<bool>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(heap: &'a Analysis, counted: Option<&'a FixedBitSet>) -> Self {
-        let (tree, classes, own_sizes) = (heap.distances(), heap.classes(), heap.own_sizes());
+        let (tree, classes, own_sizes) = (heap.routes(), heap.classes(), heap.own_sizes());
         let mut weights = column::zeroed::<u64>(tree.nodes().len());
         weights.par_iter_mut().zip(tree.nodes()).with_min_len(column::BATCH).for_each(|(weight, node)| {
             if counted.is_none_or(|counted| counted.contains(node.get())) {
@@ -81,7 +84,8 @@ impl<'a> Search<'a> {
             name if is_plain(name) => Some(Likeness::PlainObject),
             _ => Some(Likeness::Class(class)),
         });
-        Self { heap, tree, counted, weights, likeness: likeness.collect() }
+        let is_transparent = classes.ids().map(|class| classes.is_plumbing(class) && !classes.is_context(class));
+        Self { heap, tree, counted, weights, likeness: likeness.collect(), is_transparent: is_transparent.collect() }
     }
 
     pub fn total_weight(&self) -> u64 {
@@ -122,6 +126,14 @@ impl<'a> Search<'a> {
         self.heap.graph().kind(self.node(position))
     }
 
+    fn class(&self, position: usize) -> ClassId {
+        self.heap.classes().of(self.node(position))
+    }
+
+    fn is_context(&self, position: usize) -> bool {
+        self.heap.classes().is_context(self.class(position))
+    }
+
     fn is_counted(&self, position: usize) -> bool {
         self.counted.is_none_or(|counted| counted.contains(self.node(position).get()))
     }
@@ -136,7 +148,7 @@ impl<'a> Search<'a> {
             NodeKind::Closure => Likeness::Function(self.heap.source().function_identity(node)),
             NodeKind::Synthetic => Likeness::Alone(position),
             kind if kind.is_string() => Likeness::String,
-            _ => self.likeness[self.heap.classes().of(node).get()].unwrap_or(Likeness::Alone(position)),
+            _ => self.likeness[self.class(position).get()].unwrap_or(Likeness::Alone(position)),
         }
     }
 
@@ -145,12 +157,16 @@ impl<'a> Search<'a> {
         let mut groups = FxHashMap::<(Likeness, bool), Vec<usize>>::default();
         // The strings that hang on a root are V8's tables and caches.
         let is_root = self.kind(holders[0]) == NodeKind::Synthetic;
+        // The variables of one scope are no collection, however many there are.
+        let is_scope = holders.len() == 1 && self.is_context(holders[0]);
         let mut pending = holders.to_vec();
         while let Some(above) = pending.pop() {
             for child in self.tree.children(above).filter(|&child| self.weights[child] > 0) {
                 match self.kind(child) {
-                    NodeKind::Array | NodeKind::Hidden | NodeKind::ObjectShape => pending.push(child),
+                    _ if self.is_transparent[self.class(child).get()] => pending.push(child),
                     kind if kind == NodeKind::Code || is_root && kind.is_string() => {}
+                    _ if is_scope && self.weights[child] < least => {}
+                    _ if is_scope => drop(groups.insert((Likeness::Alone(child), true), vec![child])),
                     _ => groups.entry((self.likeness(child), self.is_counted(child))).or_default().push(child),
                 }
             }
@@ -193,7 +209,8 @@ impl<'a> Search<'a> {
         let is_counted = self.is_counted(members[0]);
         let retention = self.heap.retention();
         let retained: u64 = members.iter().map(|&member| retention.retained(self.node(member))).sum();
-        let is_convincing = is_counted && count >= MANY && retained >= least.max(weight / 2);
+        let is_convincing =
+            is_counted && count >= MANY && retained >= least.max(weight / 2) && !self.is_context(members[0]);
         // Thirty rooms with ten thousand messages each are a pile of messages.
         let more_in_each = count.saturating_mul(count);
         let deeper = match is_convincing && more_in_each > self.weights.len() {
@@ -205,30 +222,34 @@ impl<'a> Search<'a> {
             return deeper;
         }
         let form = match count {
-            1 if self.heap.own_size(self.node(members[0])) >= least.max(weight / 2) => Form::Single,
+            1 if self.size_with_stores(members[0]) >= least.max(weight / 2) => Form::Single,
             FEW.. if count >= MANY || self.are_instances(&members) => Form::Members,
             _ => return deeper,
         };
-        vec![Finding { form, members, weight }]
+        vec![Finding { form, members, head: None, weight }]
+    }
+
+    /// Not every file counts a backing store towards its owner.
+    fn size_with_stores(&self, position: usize) -> u64 {
+        let stores = self.tree.children(position).filter(|&child| self.kind(child) == NodeKind::Array);
+        stores.chain([position]).map(|part| self.heap.own_size(self.node(part))).sum()
     }
 
     /// A handful of plain objects or scopes have nothing in common but that.
     fn are_instances(&self, members: &[usize]) -> bool {
-        let classes = self.heap.classes();
-        let class = classes.of(self.node(members[0]));
-        let name = &classes.name(class).name;
-        name != "Object" && !is_context(name) && members.iter().all(|&member| classes.of(self.node(member)) == class)
+        let class = self.class(members[0]);
+        let is_vague = self.heap.classes().name(class).name == "Object" || self.is_context(members[0]);
+        !is_vague && members.iter().all(|&member| self.class(member) == class)
     }
 
     /// The list or tree that starts at `heads`, if its weight is spread over its links.
     fn chain(&self, heads: &[usize]) -> Option<Finding> {
-        let classes = self.heap.classes();
         let head = *heads.iter().max_by_key(|&&head| self.weights[head])?;
-        let (class, likeness) = (classes.of(self.node(head)), self.likeness(head));
-        let is_link = |position| classes.of(self.node(position)) == class && self.likeness(position) == likeness;
+        let (class, likeness) = (self.class(head), self.likeness(head));
+        let is_link = |position| self.class(position) == class && self.likeness(position) == likeness;
         let path: Vec<bool> = self.heavy_path(head).take(CHAIN_REPEATS * MAX_CHAIN_PERIOD + 1).map(is_link).collect();
         let recurs = |period: usize| (1..=CHAIN_REPEATS).all(|repeat| path.get(repeat * period) == Some(&true));
-        if is_context(&classes.name(class).name) || !(1..=MAX_CHAIN_PERIOD).any(recurs) {
+        if self.is_context(head) || !(1..=MAX_CHAIN_PERIOD).any(recurs) {
             return None;
         }
 
@@ -241,12 +262,15 @@ impl<'a> Search<'a> {
                 above = Some(links.len());
                 links.push((position, self.weights[position]));
             }
-            pending.extend(self.tree.children(position).map(|child| (child, above)));
+            // Code holds templates of object literals, which look like links.
+            let children = self.tree.children(position).filter(|&child| self.kind(child) != NodeKind::Code);
+            pending.extend(children.map(|child| (child, above)));
         }
         let weight: u64 = links.iter().map(|link| link.1).sum();
         let is_spread = links.len() >= FEW && links.iter().all(|link| link.1 <= weight / 2);
         (is_spread && weight >= self.total(heads) / 2).then(|| Finding {
             form: Form::Chain,
+            head: Some(head),
             members: links.into_iter().map(|link| link.0).collect(),
             weight,
         })

@@ -6,7 +6,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::search::{Finding, Form, Search, is_plain};
-use crate::graph::paths::{Hop, is_context, is_plumbing};
+use crate::graph::classes::BUFFER_DATA;
+use crate::graph::paths::Hop;
+use crate::graph::phrasing::is_plumbing;
 use crate::graph::{
     Analysis, ClassId, ClassTotal, EdgeName, Location, NodeFlag, NodeIndex, NodeKind, Path, subsets, totals,
 };
@@ -69,32 +71,43 @@ impl Suspect {
             _ => search.retained_runs(&finding.members),
         };
         let node = path.target()?;
+        let heavy = heavy_path(heap, search, example);
+        // The weight of a chain's first link is in the next link, and that of its last in what each link holds.
+        let closure_location = || {
+            let last = heavy_path(heap, search, *finding.members.last()?);
+            let closures =
+                heavy.hops.iter().chain(&last.hops).filter(|hop| heap.graph().kind(hop.node) == NodeKind::Closure);
+            closures.filter_map(|hop| heap.source().location(hop.node)).find(is_users)
+        };
         let capture = match finding.form {
             Form::Single => pinning_closure(heap, &path),
-            _ => keeping_closure(heap, search, example),
+            _ => (1..heavy.hops.len()).find_map(|hop| capture_at(heap, &heavy, hop)),
         };
         let mut suspect = Self {
             kind: Kind::Collection,
             class: classes.of(node),
             count: finding.members.len(),
             retained_size: runs.iter().map(|run| retention.size_of_run(run.clone())).sum(),
-            holder: holder_of(heap, &path, finding.form),
+            holder: finding
+                .head
+                .map_or_else(|| holder_of(heap, &path, finding.form), |head| Path::to_position(heap, head)),
             path,
-            location: heap.source().location(node).filter(is_users),
+            location: heap.source().location(node).filter(is_users).or_else(closure_location),
             variable: None,
             holds: totals::by_class(retention, classes, runs.iter().cloned(), |_| true),
             payload: None,
             earlier_sizes: Vec::new(),
         };
         if let Some((closure, variable)) = capture {
-            suspect.location = suspect.location.or_else(|| heap.source().location(closure));
+            suspect.location = suspect.location.or_else(|| heap.source().location(closure).filter(is_users));
             suspect.variable = Some(variable);
         }
-        suspect.payload = suspect.find_payload(heap);
         suspect.kind = match finding.form {
             Form::Single => suspect.kind_of_single(heap, node, is_new)?,
             form => suspect.kind_of_many(heap, form, &runs),
         };
+        let is_own_payload = heap.graph().kind(node).is_string() || suspect.kind == Kind::DetachedDom;
+        suspect.payload = suspect.find_payload(heap).filter(|_| !is_own_payload);
         Some(suspect)
     }
 
@@ -180,7 +193,7 @@ fn commonest_class(heap: &Analysis, nodes: impl Iterator<Item = NodeIndex>) -> O
 
 /// From a Buffer's bytes to the Buffer.
 fn climb_to_visible_value(heap: &Analysis, path: &mut Path) {
-    let is_inner = |node| matches!(heap.classes().name_of(node), "system / JSArrayBufferData" | "ArrayBuffer");
+    let is_inner = |node| matches!(heap.classes().name_of(node), BUFFER_DATA | "ArrayBuffer");
     while path.target().is_some_and(is_inner)
         && matches!(path.edge_name(heap, path.hops.len() - 1), Some(EdgeName::Internal(_)))
     {
@@ -197,12 +210,11 @@ fn holder_of(heap: &Analysis, path: &Path, form: Form) -> Path {
     holder
 }
 
-/// The closure and the variable through which `member` holds most of its weight.
-fn keeping_closure(heap: &Analysis, search: &Search, member: usize) -> Option<(NodeIndex, String)> {
+/// The first steps of the way through which `member` holds most of its weight.
+fn heavy_path(heap: &Analysis, search: &Search, member: usize) -> Path {
     let heavy = search.heavy_path(member).take(NEARBY + 1);
-    let heavy: Vec<usize> = heavy.take_while(|&below| search.weight(below) >= search.weight(member) / 2).collect();
-    let path = Path::along(heap.graph(), heavy.iter().map(|&position| search.node(position)).collect());
-    (1..path.hops.len()).find_map(|hop| capture_at(heap, &path, hop))
+    let heavy = heavy.take_while(|&below| search.weight(below) >= search.weight(member) / 2);
+    Path::along(heap.graph(), heavy.map(|position| search.node(position)).collect())
 }
 
 /// The closure and the variable that `path` ends in, unless that is just a variable of a module: one whose scope lies
@@ -210,7 +222,7 @@ fn keeping_closure(heap: &Analysis, search: &Search, member: usize) -> Option<(N
 fn pinning_closure(heap: &Analysis, path: &Path) -> Option<(NodeIndex, String)> {
     let (closure, variable) = capture_at(heap, path, path.hops.len() - 1)?;
     let scope = path.hops[path.hops.len() - 2].node;
-    let is_nested = heap.graph().edges(scope).any(|edge| is_context(heap.classes().name_of(edge.target)));
+    let is_nested = heap.graph().edges(scope).any(|edge| heap.classes().is_context(heap.classes().of(edge.target)));
     (is_nested || heap.retention().dominator(scope) == Some(closure)).then_some((closure, variable))
 }
 

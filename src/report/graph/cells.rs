@@ -79,7 +79,7 @@ impl GraphReports {
         self.analysis.prepare_lookups();
         let heap = self.analysis();
         let own = || heap.source().reference(node);
-        let shortest = heap.distances().position(node).map(|position| Path::to_position(heap, position));
+        let shortest = heap.routes().position(node).map(|position| Path::to_position(heap, position));
         let retainers = heap.graph().edges_into(|target| target == node).len();
         let dominator = heap.retention().dominator(node);
         facts

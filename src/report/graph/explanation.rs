@@ -1,7 +1,7 @@
 //! A suspect in words.
 
 use crate::graph::leaks::{Kind, Suspect};
-use crate::graph::{Analysis, Detail, NodeKind, function_name};
+use crate::graph::{Analysis, Detail, NodeKind};
 use crate::text;
 
 /// For scripts.
@@ -27,7 +27,9 @@ pub fn finding(heap: &Analysis, suspect: &Suspect, detail: Detail) -> String {
     let count = suspect.count as u64;
     let (subject, located) = match node.map(|node| (node, heap.graph().kind(node))) {
         Some((node, NodeKind::Closure)) => {
-            (format!("{} `{}`", text::plural(count, "closure"), function_name(heap, node)), "made at")
+            let name = heap.source().name(node);
+            let name = if name.is_empty() { "without a name".to_owned() } else { format!("`{name}`") };
+            (format!("{} {name}", text::plural(count, "closure")), "made at")
         }
         Some((_, kind)) if kind.is_string() => (text::plural(count, "string"), "kept by the closure at"),
         _ => {
@@ -39,7 +41,7 @@ pub fn finding(heap: &Analysis, suspect: &Suspect, detail: Detail) -> String {
     let place = suspect.location.as_ref().map(|location| format!(", {located} {location},")).unwrap_or_default();
     let (hang, keep) = if count == 1 { ("hangs", "keeps") } else { ("hang", "keep") };
     let payload = suspect.payload.map(|payload| format!(", mostly `{}`", class(payload))).unwrap_or_default();
-    let (holder, size) = (suspect.holder.describe(heap, detail), text::bytes(suspect.retained_size));
+    let (holder, size) = (suspect.holder.describe_end(heap, detail), text::bytes(suspect.retained_size));
     format!("{subject}{place} {hang} on `{holder}` and {keep} {size}{payload}.")
 }
 

@@ -24,7 +24,7 @@ impl GraphReports {
         let wanted: Vec<bool> = classes.ids().map(is_wanted).collect();
         let selection = self.selection(&filter.among);
         // A list by class is as long as the class's count, which leaves out what has no size of its own.
-        let min_size = filter.min_size.unwrap_or(0).max(is_placed.is_none().into());
+        let min_size = filter.min_size.unwrap_or(is_placed.is_none().into());
 
         let passes = |&node: &NodeIndex| {
             wanted[classes.of(node).get()]
