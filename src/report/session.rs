@@ -48,30 +48,46 @@ pub(super) trait Subject: Send + Sync {
     fn graph(&self) -> Result<Option<GraphReports>> {
         Ok(None)
     }
+    fn isolate_count(&self) -> usize {
+        1
+    }
 }
 
 /// Shared between threads: the TUI asks for reports from a worker while it draws.
 pub struct Session {
     input: Arc<Input>,
+    options: OpenOptions,
     subject: Box<dyn Subject>,
 }
 
 impl Session {
     pub fn open(path: &Path, options: &OpenOptions) -> Result<Self> {
-        let input = Arc::new(Input::open(path)?);
+        Self::of(Arc::new(Input::open(path)?), options)
+    }
+
+    fn of(input: Arc<Input>, options: &OpenOptions) -> Result<Self> {
         let subject = match input.kind()? {
             Kind::Core | Kind::Minidump => dump::open(input.clone(), options)?,
             Kind::Json if calls::is_profile(&input) => calls::open(input.clone(), options)?,
             Kind::Json => snapshot::open(input.clone(), options)?,
         };
-        Ok(Self { input, subject })
+        Ok(Self { input, options: options.clone(), subject })
     }
 
     /// Heaps of one program, the oldest first. The summary is the comparison of the first with the last.
     pub fn compare(earlier: &[PathBuf], last: &Path, options: &OpenOptions) -> Result<Self> {
         let earlier = earlier.iter().map(|path| Self::open(path, options)).collect::<Result<_>>()?;
         let last = Self::open(last, options)?;
-        Ok(Self { input: last.input.clone(), subject: Box::new(Series { earlier, last }) })
+        Ok(Self { input: last.input.clone(), options: options.clone(), subject: Box::new(Series { earlier, last }) })
+    }
+
+    pub fn isolate_count(&self) -> usize {
+        self.subject.isolate_count()
+    }
+
+    /// The same file, which is not read or unpacked again.
+    pub fn with_isolate(&self, isolate: usize) -> Result<Self> {
+        Self::of(self.input.clone(), &OpenOptions { isolate, ..self.options.clone() })
     }
 
     pub fn graph(&self) -> Result<GraphReports> {

@@ -106,7 +106,8 @@ impl Suspect {
             Form::Single => suspect.kind_of_single(heap, node, is_new)?,
             form => suspect.kind_of_many(heap, form, &runs),
         };
-        let is_own_payload = heap.graph().kind(node).is_string() || suspect.kind == Kind::DetachedDom;
+        let is_own_payload =
+            finding.form == Form::Single || heap.graph().kind(node).is_string() || suspect.kind == Kind::DetachedDom;
         suspect.payload = suspect.find_payload(heap).filter(|_| !is_own_payload);
         Some(suspect)
     }
