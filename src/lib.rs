@@ -10,6 +10,7 @@ pub mod gccause;
 pub mod graph;
 pub mod input;
 mod interruption;
+pub mod mcp;
 mod platform;
 pub mod progress;
 pub mod report;

@@ -29,6 +29,16 @@ pub fn bytes(size: u64) -> String {
     format!("{scaled:.1} TB")
 }
 
+/// `812 µs`, `4.9 ms`, `12.34 s`.
+pub fn microseconds(time: u64) -> String {
+    match time {
+        0 => "0".to_owned(),
+        1..1000 => format!("{time} µs"),
+        1000..999_950 => format!("{:.1} ms", time as f64 / 1e3),
+        _ => format!("{:.2} s", time as f64 / 1e6),
+    }
+}
+
 /// Control characters, line separators and bidirectional overrides: what could move or reorder a terminal's text.
 pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

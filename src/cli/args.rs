@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use super::commands::{calls, graph, heap, process};
+use super::commands::{calls, graph, heap, process, setup};
 use crate::export::Format;
 use crate::report::OpenOptions;
 
@@ -19,10 +19,13 @@ Examples:
 /// Why a V8 process died and what holds its memory, from its core, minidump or heap snapshot
 #[derive(Debug, Parser)]
 #[command(name = "heapgrok", version, after_help = EXAMPLES, arg_required_else_help = true)]
-#[command(override_usage = "heapgrok FILE [OPTIONS]\n       heapgrok COMMAND FILE [OPTIONS]")]
+#[command(override_usage = "heapgrok FILE [LATER] [OPTIONS]\n       heapgrok COMMAND FILE [OPTIONS]")]
 pub struct Arguments {
     /// A core, minidump, heap snapshot or profile, compressed or not; - for standard input
     pub file: Option<PathBuf>,
+    /// A later heap or profile of the same program, to compare with the first
+    #[arg(value_name = "LATER")]
+    pub later_file: Option<PathBuf>,
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
@@ -61,4 +64,6 @@ pub enum Command {
     Process(process::Command),
     #[command(flatten)]
     Calls(calls::Command),
+    #[command(flatten)]
+    Setup(setup::Command),
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::report::{Facts, Report, Section, Table};
+use crate::report::{Facts, Report, Section, Shape, Table};
 
 const SCHEMA: u32 = 1;
 
@@ -42,28 +42,43 @@ fn write_facts(facts: &Facts, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<()> {
-    write!(out, ",\n\"{}\":[", table.key)?;
-    super::write_rows(out, table.len().min(limit), |mut rows, bytes| {
-        rows.try_for_each(|row| {
-            writeln!(bytes, "{}", comma(row))?;
-            write_row_and_descendants(table, row, limit, bytes)
-        })
-    })?;
-    out.write_all(b"]")?;
-    if table.len() > limit {
-        member(out, ",\n", &format!("{}_omitted", table.key), &(table.len() - limit))?;
+    if matches!(table.shape, Shape::Calls | Shape::Flame) && table.len() == 1 {
+        write!(out, ",\n\"{}\":", table.key)?;
+        return write_row_and_descendants(table, 0, limit, out);
     }
-    Ok(())
+    write!(out, ",\n\"{}\":[", table.key)?;
+    let write_row = |row, out: &mut dyn Write| {
+        writeln!(out, "{}", comma(row))?;
+        write_row_and_descendants(table, row, limit, out)
+    };
+    match table.shape {
+        Shape::Rows => super::write_rows(out, table.len().min(limit), |mut rows, bytes| {
+            rows.try_for_each(|row| write_row(row, bytes))
+        })?,
+        // One row of these can have millions below it, which must not wait in memory.
+        _ => (0..table.len().min(limit)).try_for_each(|row| write_row(row, out))?,
+    }
+    out.write_all(b"]")?;
+    write_omitted(table, limit, ",\n", out)
 }
 
-fn write_row_and_descendants(table: &Table, row: usize, limit: usize, out: &mut Vec<u8>) -> io::Result<()> {
+fn write_omitted(table: &Table, limit: usize, separator: &str, out: &mut dyn Write) -> io::Result<()> {
+    match table.len().saturating_sub(limit) {
+        0 => Ok(()),
+        omitted => member(out, separator, &format!("{}_omitted", table.key), &omitted),
+    }
+}
+
+fn write_row_and_descendants(table: &Table, row: usize, limit: usize, out: &mut dyn Write) -> io::Result<()> {
     let mut open: Vec<(Table, usize)> = Vec::new();
     open.extend(begin_row(table, row, table.export_depth > 0, out)?.map(|children| (children, 0)));
     loop {
         let descend = open.len() < table.export_depth;
         let Some((siblings, next)) = open.last_mut() else { return Ok(()) };
         if *next == siblings.len().min(limit) {
-            out.write_all(b"]}")?;
+            out.write_all(b"]")?;
+            write_omitted(siblings, limit, ",", out)?;
+            out.write_all(b"}")?;
             open.pop();
             continue;
         }
@@ -75,7 +90,7 @@ fn write_row_and_descendants(table: &Table, row: usize, limit: usize, out: &mut 
 }
 
 /// Writes a row's own cells. If it has children, their array is left open and they are returned.
-fn begin_row(table: &Table, row: usize, descend: bool, out: &mut Vec<u8>) -> io::Result<Option<Table>> {
+fn begin_row(table: &Table, row: usize, descend: bool, out: &mut dyn Write) -> io::Result<Option<Table>> {
     out.write_all(b"{")?;
     for (index, (column, heading)) in table.columns_for_scripts().enumerate() {
         member(out, comma(index), heading.key, &table.cell(row, column))?;
@@ -83,6 +98,7 @@ fn begin_row(table: &Table, row: usize, descend: bool, out: &mut Vec<u8>) -> io:
     let children = if descend { table.children(row) } else { None };
     match &children {
         Some(children) => write!(out, ",\"{}\":[", children.key)?,
+        None if descend && table.shape != Shape::Rows => out.write_all(b",\"children\":[]}")?,
         None => out.write_all(b"}")?,
     }
     Ok(children)

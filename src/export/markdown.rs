@@ -52,13 +52,15 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
     let columns = || table.columns_for_people();
     write_line(out, columns().map(|(_, column)| column.title.to_owned()))?;
     write_line(out, columns().map(|(index, _)| table.cell(0, index).amount().map_or("---", |_| "--:").to_owned()))?;
-    outline::entries(table, limit).try_for_each(|entry| match entry {
-        Entry::Row { table, row, depth } => {
-            let cells = outline::cells(&table, row, depth, TREE_STEP);
-            write_line(out, columns().zip(cells).map(|((_, column), value)| cell(column, &value)))
-        }
-        Entry::Omitted { count, .. } => write_line(out, std::iter::once(outline::omission(count))),
-    })
+    for entry in outline::entries(table, limit) {
+        let cells = match entry {
+            Entry::Row { table, row, depth } => outline::cells(&table, row, depth, TREE_STEP),
+            Entry::Omitted { count, depth: 0 } => return writeln!(out, "\n{}", outline::omission(count)),
+            Entry::Omitted { count, depth } => outline::omission_cells(table, count, depth, TREE_STEP),
+        };
+        write_line(out, columns().zip(cells).map(|((_, column), value)| cell(column, &value)))?;
+    }
+    Ok(())
 }
 
 fn write_line(out: &mut dyn Write, cells: impl Iterator<Item = String>) -> io::Result<()> {

@@ -4,7 +4,7 @@ use crate::report::{Table, Value};
 use crate::text;
 
 /// Deeper rows say their depth instead of moving further right, or a deep tree's text would grow quadratically.
-const MAX_INDENT: usize = 40;
+pub const MAX_INDENT: usize = 40;
 
 pub enum Entry {
     Row {
@@ -75,4 +75,11 @@ pub fn indentation(depth: usize, step: &str) -> String {
 
 pub fn omission(count: usize) -> String {
     format!("… and {} more (--limit N shows more)", text::count(count as u64))
+}
+
+/// The row that stands for those left out of a tree's branch.
+pub fn omission_cells(tree: &Table, count: usize, depth: usize, step: &str) -> Vec<Value> {
+    let label = tree.label_column().or(tree.columns_for_people().next().map(|(first, _)| first));
+    let note = || format!("{}… {} more", indentation(depth, step), text::count(count as u64));
+    tree.columns_for_people().map(|(column, _)| (label == Some(column)).then(note).into()).collect()
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 use super::outline::{self, Entry};
-use crate::report::{Column, Facts, Report, Section, Table, Value};
+use crate::report::{Column, Facts, Report, Section, Shape, Table, Value};
 use crate::text;
 
 const MARGIN: &str = "  ";
@@ -15,7 +15,13 @@ const MAX_COLUMN_WIDTH: usize = 56;
 /// Column widths come from this many rows, so that a long table streams.
 const MEASURED_ROWS: usize = 1000;
 
+/// Deeper than the calls of any real program go. Past it, the text would grow with the square of the depth.
+const MAX_OUTLINE_DEPTH: usize = 2000;
+
 pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
+    if let [Section::Table(table @ Table { shape: Shape::Outline, .. })] = &report.sections[..] {
+        return write_outline(table, limit, out);
+    }
     writeln!(out, "{}", text::printable(&report.title))?;
     for section in &report.sections {
         match section {
@@ -29,6 +35,19 @@ pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::
         }
     }
     Ok(())
+}
+
+fn write_outline(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
+    outline::entries(table, limit).try_for_each(|entry| {
+        let (line, depth) = match entry {
+            Entry::Row { table, row, depth } => {
+                let cells = outline::cells(&table, row, 0, "").into_iter().filter(|cell| *cell != Value::Absent);
+                (cells.map(|cell| cell.to_string()).collect::<Vec<_>>().join(": "), depth)
+            }
+            Entry::Omitted { count, depth } => (outline::omission(count), depth),
+        };
+        writeln!(out, "{}{line}", "  ".repeat(depth.min(MAX_OUTLINE_DEPTH)))
+    })
 }
 
 fn heading(title: &str, out: &mut dyn Write) -> io::Result<()> {
@@ -56,7 +75,8 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
     }
     let mut lines = outline::entries(table, limit).map(|entry| match entry {
         Entry::Row { table, row, depth } => Line::Cells(outline::cells(&table, row, depth, "  ")),
-        Entry::Omitted { count, depth } => Line::Note(outline::indentation(depth, "  ") + &outline::omission(count)),
+        Entry::Omitted { count, depth: 0 } => Line::Note(outline::omission(count)),
+        Entry::Omitted { count, depth } => Line::Cells(outline::omission_cells(table, count, depth, "  ")),
     });
     let measured: Vec<Line> = lines.by_ref().take(MEASURED_ROWS).collect();
     let grid = Grid::fitting(table, &measured);
@@ -81,11 +101,15 @@ struct Slot<'a> {
     /// `None` for a column with nothing in it, which is left out.
     width: Option<usize>,
     is_numeric: bool,
+    has_bar: bool,
+    /// A tree's names get room for their indentation too.
+    max_width: usize,
 }
 
 impl<'a> Grid<'a> {
     fn fitting(table: &'a Table, lines: &[Line]) -> Self {
-        let slot = |(index, (_, column)): (usize, (usize, &'a Column))| {
+        let indented = table.label_column().filter(|_| table.export_depth > 0 && table.children(0).is_some());
+        let slot = |(index, (key, column)): (usize, (usize, &'a Column))| {
             let cells = lines.iter().filter_map(|line| match line {
                 Line::Cells(cells) => Some(&cells[index]).filter(|&cell| *cell != Value::Absent),
                 Line::Note(_) => None,
@@ -93,7 +117,13 @@ impl<'a> Grid<'a> {
             let widest = cells.clone().map(|cell| cell.to_string().width()).max();
             let is_sampled = lines.len() == MEASURED_ROWS;
             let width = widest.or(is_sampled.then_some(0)).map(|width| width.max(column.title.width()));
-            Slot { column, width, is_numeric: cells.clone().any(|cell| cell.amount().is_some()) }
+            Slot {
+                column,
+                width,
+                is_numeric: cells.clone().any(|cell| cell.amount().is_some()),
+                has_bar: table.weight_column() == Some(key),
+                max_width: MAX_COLUMN_WIDTH + if indented == Some(key) { 2 * outline::MAX_INDENT } else { 0 },
+            }
         };
         Self { columns: table.columns_for_people().enumerate().map(slot).collect() }
     }
@@ -104,15 +134,15 @@ impl<'a> Grid<'a> {
         for (index, (slot, cell)) in self.columns.iter().zip(cells).enumerate() {
             let Some(width) = slot.width else { continue };
             let whole = cell.to_string();
-            let shown =
-                if Some(index) == last { whole.as_str().into() } else { text::clipped(&whole, MAX_COLUMN_WIDTH) };
-            let padding = " ".repeat(width.min(MAX_COLUMN_WIDTH).saturating_sub(shown.width()));
+            let shown = if Some(index) == last { whole.as_str().into() } else { text::clipped(&whole, slot.max_width) };
+            let padding = " ".repeat(width.min(slot.max_width).saturating_sub(shown.width()));
             line.extend(if slot.is_numeric { [MARGIN, &padding, &shown] } else { [MARGIN, &shown, &padding] });
+            let share = slot.column.share(cell);
             if slot.column.share_of.is_some() {
-                line += &match slot.column.share(cell) {
-                    Some(share) => format!(" {:5.1}% {}", share * 100.0, text::bar(share, BAR_WIDTH)),
-                    None => " ".repeat(" 100.0% ".len() + BAR_WIDTH),
-                };
+                line += &format!(" {:>6}", share.map_or(String::new(), |share| format!("{:.1}%", share * 100.0)));
+            }
+            if slot.has_bar {
+                line += &format!(" {}", text::bar(share.unwrap_or(0.0), BAR_WIDTH));
             }
         }
         line

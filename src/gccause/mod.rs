@@ -1,1 +1,9 @@
-//! Which calls can lead to a garbage collection.
+//! Which functions can cause a garbage collection, and through which calls.
+
+mod calls;
+mod causes;
+mod gcmole;
+mod imports;
+mod program;
+
+pub use causes::{Cause, CauseTree, Causes};

@@ -1,6 +1,8 @@
 //! Each view of a file, computed once as typed rows and trees.
 
+mod adjustments;
 pub mod calls;
+mod dossier;
 pub mod dump;
 pub mod graph;
 pub mod heap;

@@ -74,11 +74,24 @@ impl Session {
         Ok(Self { input, options: options.clone(), subject })
     }
 
+    /// One file as it is, and several as their comparison.
+    pub fn of_files(files: &[PathBuf], options: &OpenOptions) -> Result<Self> {
+        match files.split_last().ok_or_else(|| Error::usage("name a file"))? {
+            (only, []) => Self::open(only, options),
+            (last, earlier) => Self::compare(earlier, last, options),
+        }
+    }
+
     /// Heaps of one program, the oldest first. The summary is the comparison of the first with the last.
     pub fn compare(earlier: &[PathBuf], last: &Path, options: &OpenOptions) -> Result<Self> {
         let earlier = earlier.iter().map(|path| Self::open(path, options)).collect::<Result<_>>()?;
         let last = Self::open(last, options)?;
-        Ok(Self { input: last.input.clone(), options: options.clone(), subject: Box::new(Series { earlier, last }) })
+        let input = last.input.clone();
+        let subject: Box<dyn Subject> = match calls::is_profile(&input) {
+            true => Box::new(calls::Comparison { earlier, last }),
+            false => Box::new(Series { earlier, last }),
+        };
+        Ok(Self { input, options: options.clone(), subject })
     }
 
     pub fn isolate_count(&self) -> usize {

@@ -58,6 +58,12 @@ pub(super) struct Tab {
     pub trail: Vec<Page>,
 }
 
+impl Tab {
+    fn unvisited(view: View) -> Self {
+        Self { view, trail: Vec::new() }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Targets {
     /// The columns of each tab that is in sight.
@@ -124,6 +130,8 @@ impl App {
         if let Some(notice) = self.page_mut().and_then(Page::poll) {
             self.notice = Some(notice);
         }
+        let tabs = self.page_mut().map(|page| std::mem::take(&mut page.tabs)).unwrap_or_default();
+        self.tabs.extend(tabs.into_iter().skip(self.tabs.len()).map(Tab::unvisited));
         for outcome in self.exports.iter_mut().filter_map(Job::finished) {
             self.notice = Some(match outcome {
                 Ok(path) if self.settings.redact => format!("Wrote {}", path.display()),
@@ -136,7 +144,7 @@ impl App {
 
     fn receive(&mut self, Opened { source, isolate, isolates, tabs, first_look }: Opened) {
         let name = self.tabs.get(self.current).map(|tab| tab.view.name());
-        let tabs = tabs.into_iter().map(|view| Tab { view, trail: Vec::new() }).collect();
+        let tabs = tabs.into_iter().map(Tab::unvisited).collect();
         job::discard((std::mem::replace(&mut self.tabs, tabs), self.source.replace(source)));
         (self.settings.isolate, self.isolates) = (isolate, isolates);
         self.select_tab(0);

@@ -27,7 +27,9 @@ pub struct Page {
     pub failure: Option<Error>,
     /// One end of a range of rows.
     pub mark: Option<Place>,
-    loading: Option<Job<(View, Content)>>,
+    /// The tabs that the file had when the content arrived. Reading it can bring more to light.
+    pub tabs: Vec<View>,
+    loading: Option<Job<(View, Content, Vec<View>)>>,
     editing: Option<Job<Edit>>,
 }
 
@@ -77,6 +79,7 @@ impl Page {
             content: None,
             failure: None,
             mark: None,
+            tabs: Vec::new(),
             loading: None,
             editing: None,
         }
@@ -105,7 +108,7 @@ impl Page {
         self.loading = Some(Job::spawn(move |wanted| {
             let view = view(&*source)?;
             let content = Content::new(source.report(&view)?, Arrangement::default(), wanted);
-            Ok((view, content))
+            Ok((view, content, source.tabs()))
         }));
     }
 
@@ -124,7 +127,10 @@ impl Page {
     /// Takes in finished work. Returns what the user should be told.
     pub fn poll(&mut self) -> Option<String> {
         match Job::finished(&mut self.loading) {
-            Some(Ok((view, content))) => self.receive(view, content),
+            Some(Ok((view, content, tabs))) => {
+                self.receive(view, content);
+                self.tabs = tabs;
+            }
             Some(Err(error)) => self.failure = Some(error),
             None => {}
         }

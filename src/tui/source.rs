@@ -33,11 +33,11 @@ impl Source for Session {
     }
 
     fn isolate_count(&self) -> usize {
-        1
+        self.isolate_count()
     }
 
-    fn with_isolate(&self, _isolate: usize) -> Result<Arc<dyn Source>> {
-        Err(crate::error::Error::usage("there is one isolate"))
+    fn with_isolate(&self, isolate: usize) -> Result<Arc<dyn Source>> {
+        Ok(Arc::new(self.with_isolate(isolate)?))
     }
 }
 

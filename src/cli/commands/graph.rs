@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use crate::cli::Invocation;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::report::graph::{ClassFilter, DEFAULT_DEPTH, GraphView, ObjectFilter};
-use crate::report::{Session, View, parse_size};
+use crate::report::{View, parse_size};
 
 const REF_HELP: &str = "An address (0x3f2a0041), a snapshot id (@1234) or a path (globalThis.app.users[3])";
 
@@ -81,18 +81,13 @@ impl Command {
             Self::Paths { file, reference } => (file, GraphView::Paths { reference }),
             Self::Dominators { file, reference, depth } => (file, GraphView::Dominators { reference, depth }),
             Self::Strings { file } => (file, GraphView::Strings),
-            Self::Leaks { files, fail_above } => return compare(invocation, &files, GraphView::Leaks { fail_above }),
+            Self::Leaks { files, fail_above } => {
+                return invocation.answer(&files, &GraphView::Leaks { fail_above }.into());
+            }
             Self::Diff { before, after, fail_above } => {
-                return compare(invocation, &[before, after], GraphView::Diff { fail_above });
+                return invocation.answer(&[before, after], &GraphView::Diff { fail_above }.into());
             }
         };
         invocation.show(&file, &View::Graph(view))
     }
-}
-
-fn compare(invocation: &Invocation, files: &[PathBuf], view: GraphView) -> Result<()> {
-    let (last, earlier) = files.split_last().ok_or_else(|| Error::usage("name a file"))?;
-    invocation.publish(&files.iter().map(PathBuf::as_path).collect::<Vec<_>>(), || {
-        Session::compare(earlier, last, &invocation.open)?.report(&view.into())
-    })
 }

@@ -4,3 +4,4 @@ pub mod calls;
 pub mod graph;
 pub mod heap;
 pub mod process;
+pub mod setup;

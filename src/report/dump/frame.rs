@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::meanings::code_view;
 use super::{code, memory};
 use crate::error::{Error, Result};
+use crate::report::calls::CallView;
 use crate::report::{Facts, Report, Value, View};
 use crate::stack::Stacks;
 
@@ -27,7 +28,10 @@ pub fn report(stacks: &Arc<Stacks>, thread: Option<u64>, index: usize) -> Result
         .leading_to(code_view(frame.address))
         .fact("stack_pointer", "Stack pointer", frame.sp.map(|sp| Value::Address(sp.0)))
         .leading_to(frame.sp.map(|sp| View::memory(sp.0)))
-        .fact("trust", "Found by", frame.trust.name());
+        .fact("trust", "Found by", frame.trust.name())
+        .for_people("GC causes", site.module.as_ref().map(|_| "how this function can reach a collection"))
+        // A return address can be the first of the next function.
+        .leading_to(View::Calls(CallView::Causes { address: frame.address.0.saturating_sub((index > 0).into()) }));
     let report = Report::new(format!("Frame {index} of thread {thread}: {}", frame.label())).with(facts);
     let Some(sp) = frame.sp else { return Ok(report) };
     let end = frames[index..].iter().filter_map(|frame| frame.sp).find(|&end| end > sp);

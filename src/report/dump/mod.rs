@@ -1,5 +1,6 @@
 //! Reports on a core or minidump.
 
+mod calls;
 mod code;
 mod diagnosis;
 mod frame;
@@ -16,6 +17,7 @@ pub use view::ProcessView;
 
 use std::sync::Arc;
 
+use super::calls::CauseReports;
 use super::session::{OpenOptions, Subject};
 use super::{Report, View, parse_address};
 use crate::dump::{Address, Dump, FileSearch};
@@ -29,12 +31,13 @@ const BROWSED_WORDS: usize = 1 << 17;
 struct DumpReports {
     title: String,
     stacks: Arc<Stacks>,
+    causes: CauseReports,
 }
 
 pub(super) fn open(input: Arc<Input>, options: &OpenOptions) -> Result<Box<dyn Subject>> {
     let title = input.path().display().to_string();
     let dump = Arc::new(Dump::open(input, &file_search(options))?);
-    Ok(Box::new(DumpReports { title, stacks: Arc::new(Stacks::new(dump)) }))
+    Ok(Box::new(DumpReports { title, stacks: Arc::new(Stacks::new(dump)), causes: CauseReports::default() }))
 }
 
 fn file_search(options: &OpenOptions) -> FileSearch {
@@ -80,6 +83,7 @@ impl Subject for DumpReports {
         let report = match view {
             View::Summary => Some(summary::report(self, true)),
             View::Process(view) => Some(self.process_report(view)?),
+            View::Calls(view) => calls::report(&self.stacks, &self.causes, view)?,
             _ => None,
         };
         Ok(report.map(|report| report.with_warnings(&self.stacks.warnings())))

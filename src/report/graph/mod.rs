@@ -41,6 +41,10 @@ impl GraphReports {
         Self { warnings: self.warnings.iter().cloned().chain(warnings.into_iter().cloned()).collect(), ..self }
     }
 
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
     pub fn analysis(&self) -> &Analysis {
         &self.analysis
     }

@@ -3,20 +3,30 @@
 use std::sync::Arc;
 
 use super::table::Rows;
-use super::{REDACTED, Report, Section, Table, Tone, Value};
+use super::{Report, Section, Table, Tone, Value};
 use crate::report::View;
 
 impl Report {
     /// The same names, sizes and structure, without private values and listings.
-    pub fn redacted(mut self) -> Self {
+    pub fn redacted(self) -> Self {
+        Self { is_redacted: true, ..self.with_values(Value::redacted) }
+    }
+
+    /// Changes every value, at any depth. A listing counts as one private value.
+    pub fn with_values(mut self, change: fn(Value) -> Value) -> Self {
         for section in &mut self.sections {
             match section {
-                Section::Headline { text, .. } => *text = text.clone().redacted(),
+                Section::Headline { text, .. } => *text = change(text.clone()),
                 Section::Facts(facts) => {
-                    facts.entries.iter_mut().for_each(|fact| fact.value = fact.value.clone().redacted())
+                    facts.entries.iter_mut().for_each(|fact| fact.value = change(fact.value.clone()))
                 }
-                Section::Table(table) => *table = table.clone().redacted(),
-                Section::Listing { text, .. } => *text = REDACTED.to_owned(),
+                Section::Table(table) => *table = table.clone().with_values(change),
+                Section::Listing { text, .. } => {
+                    if let Value::Text(changed) | Value::Private { text: changed, .. } = change(Value::private(&*text))
+                    {
+                        *text = changed;
+                    }
+                }
             }
         }
         self
@@ -24,8 +34,8 @@ impl Report {
 }
 
 impl Table {
-    fn redacted(self) -> Self {
-        self.derived(Value::redacted, |table, row| table.children(row).map(Self::redacted))
+    fn with_values(self, change: fn(Value) -> Value) -> Self {
+        self.derived(change, move |table, row| Some(table.children(row)?.with_values(change)))
     }
 
     /// The same rows with other tables below them. `children` is given this table and a row of it.

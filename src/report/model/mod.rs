@@ -6,12 +6,14 @@ mod table;
 mod value;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 pub use builder::TableBuilder;
 pub use table::{Column, Shape, Table, Tone};
 pub use value::{REDACTED, Value};
 
 use super::View;
+use crate::calltree::CallTree;
 use crate::error::Warning;
 
 /// Who a fact or column is for. People get a readable form of what scripts get in pieces.
@@ -41,6 +43,9 @@ pub struct Report {
     pub warnings: Vec<Warning>,
     /// By how much the answer is over `--fail-above`. The command writes the report, says this, and fails.
     pub exceeded: Option<String>,
+    /// The calls that it shows, for the formats that hold stacks.
+    pub call_tree: Option<Arc<CallTree>>,
+    pub is_redacted: bool,
     /// The index of the section that the report is about: CSV holds it alone, and the TUI gives it the room.
     main: Option<usize>,
 }
@@ -87,6 +92,21 @@ impl Report {
     pub fn with(mut self, section: impl Into<Section>) -> Self {
         self.sections.push(section.into());
         self
+    }
+
+    pub fn with_first(self, section: impl Into<Section>) -> Self {
+        self.inserted(0, section.into())
+    }
+
+    /// Puts `section` just above the main table, whose rows may be too many to scroll past.
+    pub fn with_before_main(self, section: impl Into<Section>) -> Self {
+        let index = self.main.unwrap_or(self.sections.len());
+        self.inserted(index, section.into())
+    }
+
+    fn inserted(mut self, index: usize, section: Section) -> Self {
+        self.sections.insert(index, section);
+        Self { main: self.main.map(|main| main + usize::from(main >= index)), ..self }
     }
 
     pub fn with_main(mut self, table: impl Into<Table>) -> Self {

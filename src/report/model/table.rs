@@ -33,6 +33,8 @@ pub enum Shape {
     Flame,
     /// A tree of sizes, which HTML draws.
     Treemap,
+    /// Trees of names, which text prints with nothing but their indentation.
+    Outline,
 }
 
 #[derive(Clone, Debug)]
@@ -135,10 +137,9 @@ impl Table {
         self.columns_for_people().map(|(column, _)| column).filter(|_| !self.is_empty()).find(is_text)
     }
 
-    /// The column that says how large a row is with all below it: the largest of those that are shares.
+    /// The column that says how large a row is, and gets the bar: the first that is a share.
     pub fn weight_column(&self) -> Option<usize> {
-        let shares = self.columns_for_people().filter(|(_, column)| column.share_of.is_some() && !self.is_empty());
-        shares.map(|(column, _)| column).max_by_key(|&column| self.cell(0, column).amount())
+        self.columns_for_people().find(|(_, column)| column.share_of.is_some()).map(|(index, _)| index)
     }
 
     /// Whether any cell that people see matches.
@@ -172,7 +173,11 @@ impl Table {
 
     /// The first rows alone, as a summary quotes a longer table.
     pub fn first(&self, count: usize) -> Self {
-        self.select((0..self.len().min(count)).into_par_iter())
+        self.rows_in(0..count)
+    }
+
+    pub fn rows_in(&self, range: std::ops::Range<usize>) -> Self {
+        self.select((range.start..range.end.min(self.len())).into_par_iter())
     }
 
     fn select(&self, rows: impl ParallelIterator<Item = usize>) -> Self {

@@ -100,7 +100,7 @@ impl fmt::Display for Value {
             Self::Number(number) => write!(f, "{number}"),
             Self::Count(count) => f.write_str(&text::count(*count)),
             Self::Bytes(size) => f.write_str(&text::bytes(*size)),
-            Self::Microseconds(time) => write!(f, "{:.1} ms", *time as f64 / 1000.0),
+            Self::Microseconds(time) => f.write_str(&text::microseconds(*time)),
             Self::Address(address) => write!(f, "{address:#x}"),
             Self::Worded(_, words) | Self::Reference(words) | Self::Text(words) | Self::Private { text: words, .. } => {
                 f.write_str(&text::printable(words))

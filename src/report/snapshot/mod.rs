@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::calls::AllocationReports;
 use super::graph::GraphReports;
 use super::session::{OpenOptions, Subject};
 use super::{Facts, Report, Value, View};
@@ -12,7 +13,7 @@ use crate::snapshot::{Header, Snapshot};
 struct SnapshotSubject {
     input: Arc<Input>,
     header: Arc<Header>,
-    reports: OnceLock<Result<GraphReports>>,
+    reports: OnceLock<Result<(GraphReports, AllocationReports)>>,
 }
 
 pub(super) fn open(input: Arc<Input>, _options: &OpenOptions) -> Result<Box<dyn Subject>> {
@@ -22,9 +23,15 @@ pub(super) fn open(input: Arc<Input>, _options: &OpenOptions) -> Result<Box<dyn 
 
 impl SnapshotSubject {
     fn reports(&self) -> Result<&GraphReports> {
+        self.read().map(|(graph, _)| graph)
+    }
+
+    fn read(&self) -> Result<&(GraphReports, AllocationReports)> {
         let read = || {
             let snapshot = Arc::new(Snapshot::read(self.input.clone(), self.header.clone())?);
-            Ok(GraphReports::new(snapshot.graph().clone(), snapshot.clone()).with_warnings(snapshot.warnings()))
+            let graph =
+                GraphReports::new(snapshot.graph().clone(), snapshot.clone()).with_warnings(snapshot.warnings());
+            Ok((graph.clone(), AllocationReports::new(snapshot, graph)))
         };
         self.reports.get_or_init(read).as_ref().map_err(Error::clone)
     }
@@ -36,7 +43,9 @@ impl Subject for SnapshotSubject {
     }
 
     fn tabs(&self) -> Vec<View> {
-        std::iter::once(View::Summary).chain(GraphReports::tabs()).collect()
+        // Whether allocations were tracked shows only near the end of the file.
+        let allocations = self.reports.get().into_iter().flatten().flat_map(|(_, allocations)| allocations.tabs());
+        std::iter::once(View::Summary).chain(GraphReports::tabs()).chain(allocations).collect()
     }
 
     fn first_look(&self) -> Report {
@@ -63,7 +72,8 @@ impl Subject for SnapshotSubject {
                 "a snapshot is taken after a GC, so it holds no dead objects",
                 "try --only unreachable, or give a core",
             )),
-            View::Graph(view) => self.reports()?.report(view).map(Some),
+            View::Graph(graph_view) => Ok(Some(self.read()?.1.with_stack(self.reports()?.report(graph_view)?, view))),
+            View::Calls(view) => self.read()?.1.report(view),
             _ => Ok(None),
         }
     }

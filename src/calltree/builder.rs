@@ -1,0 +1,71 @@
+//! Grows a tree, in which calls of one function from one node are one child.
+
+use rustc_hash::FxHashMap;
+
+use super::tree::Call;
+use super::{CallTree, Function, FunctionIndex, Node, Unit, Weight};
+
+pub struct Builder {
+    unit: Unit,
+    functions: Vec<Function>,
+    indexes: FxHashMap<Function, FunctionIndex>,
+    calls: Vec<Call>,
+    children: FxHashMap<(Node, FunctionIndex), Node>,
+}
+
+impl Builder {
+    pub fn new(unit: Unit) -> Self {
+        let root = Call { parent: Node::ROOT, function: FunctionIndex(0), own: Weight::default() };
+        Self {
+            unit,
+            functions: vec![Function::named(Function::ROOT)],
+            indexes: FxHashMap::default(),
+            calls: vec![root],
+            children: FxHashMap::default(),
+        }
+    }
+
+    /// For a tree with the functions of `tree`, under the same indexes.
+    pub(super) fn like(tree: &CallTree) -> Self {
+        Self { functions: tree.functions.clone(), ..Self::new(tree.unit) }
+    }
+
+    pub fn function(&mut self, function: Function) -> FunctionIndex {
+        *self.indexes.entry(function).or_insert_with_key(|function| {
+            self.functions.push(function.clone());
+            FunctionIndex(self.functions.len() as u32 - 1)
+        })
+    }
+
+    pub fn child(&mut self, parent: Node, function: FunctionIndex) -> Node {
+        *self.children.entry((parent, function)).or_insert_with(|| {
+            self.calls.push(Call { parent, function, own: Weight::default() });
+            Node(self.calls.len() as u32 - 1)
+        })
+    }
+
+    pub fn add(&mut self, node: Node, weight: Weight) {
+        self.calls[node.get()].own += weight;
+    }
+
+    pub fn add_stack(&mut self, outermost_first: impl IntoIterator<Item = FunctionIndex>, weight: Weight) {
+        let leaf = outermost_first.into_iter().fold(Node::ROOT, |parent, function| self.child(parent, function));
+        self.add(leaf, weight);
+    }
+
+    /// Copies `tree` so that its root becomes `node`, with each function as `rename` gives it.
+    pub fn graft(&mut self, node: Node, tree: &CallTree, rename: impl Fn(&Function) -> Function) {
+        let functions: Vec<_> = tree.functions.iter().map(|function| self.function(rename(function))).collect();
+        let mut copies = vec![node];
+        self.add(node, tree.own(Node::ROOT));
+        for call in &tree.calls[1..] {
+            let copy = self.child(copies[call.parent.get()], functions[call.function.get()]);
+            self.add(copy, call.own);
+            copies.push(copy);
+        }
+    }
+
+    pub fn finish(self) -> CallTree {
+        CallTree::new(self.unit, self.functions, self.calls)
+    }
+}

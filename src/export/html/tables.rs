@@ -1,0 +1,93 @@
+//! Tables, trees and groups.
+
+use std::io::{self, Write};
+
+use super::escaped;
+use crate::export::outline::{self, Entry};
+use crate::report::{Column, Table, Tone, Value};
+
+/// A flat table scrolls and sorts, so it has more rows than its text form.
+const FLAT_ROWS: usize = 200;
+/// The most lines of one tree, and of the members of one group, unless `--limit` asks for more.
+const MAX_LINES: usize = 400;
+/// Groups after these start folded.
+const OPEN_GROUPS: usize = 3;
+const TREE_STEP: &str = "\u{2003}";
+
+pub fn write(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
+    let Some(groups) = outline::groups(table, limit) else { return write_rows(table, limit, out) };
+    for (index, group) in groups.enumerate() {
+        writeln!(
+            out,
+            "<details{}><summary>{}</summary>",
+            if index < OPEN_GROUPS { " open" } else { "" },
+            escaped(&group.title)
+        )?;
+        write_rows(&group, limit, out)?;
+        writeln!(out, "</details>")?;
+    }
+    match table.len() - outline::shown_rows(table, limit) {
+        0 => Ok(()),
+        omitted => writeln!(out, "<p class=\"note\">{}</p>", outline::omission(omitted)),
+    }
+}
+
+fn write_rows(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
+    if table.is_empty() {
+        return writeln!(out, "<p class=\"note\">{}</p>", escaped(&table.when_empty));
+    }
+    let is_tree = table.export_depth > 0 && table.children(0).is_some();
+    let mut entries = outline::entries(table, limit.or((!is_tree).then_some(FLAT_ROWS)));
+    let shown: Vec<Entry> = entries.by_ref().take(limit.map_or(MAX_LINES, |_| usize::MAX)).collect();
+    let cells = |entry: &Entry| match entry {
+        Entry::Row { table, row, depth } => outline::cells(table, *row, *depth, TREE_STEP),
+        Entry::Omitted { .. } => Vec::new(),
+    };
+    let rows: Vec<Vec<Value>> = shown.iter().map(cells).collect();
+    let of_column = |index: usize| rows.iter().filter_map(move |cells| cells.get(index));
+    let columns = table.columns_for_people().map(|(_, column)| column).enumerate();
+    let columns: Vec<_> = columns.filter(|&(index, _)| of_column(index).any(|cell| *cell != Value::Absent)).collect();
+
+    write!(out, "<div class=\"rows\"><table class=\"{}\"><thead><tr>", if is_tree { "tree" } else { "sortable" })?;
+    for &(index, column) in &columns {
+        let class = if of_column(index).any(|cell| cell.amount().is_some()) { " class=\"number\"" } else { "" };
+        write!(out, "<th{class}>{}", escaped(column.title))?;
+    }
+    writeln!(out, "<tbody>")?;
+    let mut closing = entries.next().map(|_| "… and more (--limit N shows more)".to_owned());
+    for (entry, cells) in shown.iter().zip(&rows) {
+        match entry {
+            Entry::Row { table, row, .. } => {
+                write!(out, "<tr{}>", tone_class(table.tone(*row)))?;
+                columns.iter().try_for_each(|&(index, column)| write_cell(column, &cells[index], out))?;
+                writeln!(out)?;
+            }
+            Entry::Omitted { count, depth: 0 } => closing = Some(outline::omission(*count)),
+            Entry::Omitted { .. } => {}
+        }
+    }
+    writeln!(out, "</table></div>")?;
+    closing.map_or(Ok(()), |note| writeln!(out, "<p class=\"note\">{note}</p>"))
+}
+
+fn tone_class(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Plain => "",
+        Tone::Strong => " class=\"strong\"",
+        Tone::Faint => " class=\"faint\"",
+        Tone::Alarm => " class=\"alarm\"",
+    }
+}
+
+fn write_cell(column: &Column, value: &Value, out: &mut dyn Write) -> io::Result<()> {
+    let text = escaped(&value.to_string());
+    match (value.amount(), value) {
+        (Some(amount), _) => write!(out, "<td class=\"number\" data-amount=\"{amount}\">{text}")?,
+        (_, Value::Address(_) | Value::Reference(_) | Value::Private { .. }) => {
+            write!(out, "<td class=\"code\">{text}")?
+        }
+        _ => write!(out, "<td>{text}")?,
+    }
+    let Some(percent) = column.share(value).map(|share| share * 100.0) else { return Ok(()) };
+    write!(out, "<span class=\"share\" style=\"--share:{percent:.1}%\">{percent:.1}%</span>")
+}
