@@ -46,6 +46,13 @@ pub fn peer(name: &str, command: &str) -> PathBuf {
     installed(folder.join("bin").join(command), install.arg(&folder).arg(name))
 }
 
+/// The `NODE_PATH` under which the test programs find the npm packages that they use.
+pub fn packages() -> PathBuf {
+    let folder = cache().join("packages");
+    installed(folder.join("complete"), Command::new(project_file("tests/tools/install-packages")).arg(&folder));
+    folder.join("node_modules")
+}
+
 pub fn program(name: &str) -> String {
     project_file("tests/runtimes/programs").join(name).display().to_string()
 }

@@ -67,7 +67,7 @@ fn retains(tag: EdgeTag) -> bool {
 }
 
 impl Search<'_> {
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, node: NodeIndex, parent: Number) -> Frame {
         let number = self.tree.nodes.len() as Number;
         self.seen.insert(node.get());

@@ -6,6 +6,8 @@ use rayon::prelude::*;
 use super::search::Number;
 use crate::graph::{NodeIndex, column};
 
+const EDGES_FREED_AT_ONCE: usize = 1 << 20;
+
 /// The sources of the edges that are not in the spanning tree, by the number of their target.
 struct Predecessors {
     starts: Vec<u32>,
@@ -27,10 +29,14 @@ impl Predecessors {
             *start = end;
         }
         let mut sources = column::zeroed(edges.len());
-        for &(target, source) in &edges {
-            let start = &mut starts[target as usize];
-            *start -= 1;
-            sources[*start as usize] = source;
+        // This is when memory peaks, so one list is given back as the other fills.
+        while !edges.is_empty() {
+            for (target, source) in edges.drain(edges.len().saturating_sub(EDGES_FREED_AT_ONCE)..).rev() {
+                let start = &mut starts[target as usize];
+                *start -= 1;
+                sources[*start as usize] = source;
+            }
+            edges.shrink_to_fit();
         }
         Self { starts, sources }
     }

@@ -1,4 +1,4 @@
-// odd-heaps.js KIND FILE [COUNT]: a snapshot of a heap of an extreme shape.
+// odd-heaps.js KIND COUNT FILE: a snapshot of a heap of an extreme shape.
 'use strict';
 
 class Link {
@@ -9,7 +9,7 @@ class Link {
   }
 }
 
-const [kind, file, count] = process.argv.slice(2);
+const [kind, count, file] = process.argv.slice(2);
 const kinds = {
   list() {
     const head = new Link(null);

@@ -5,7 +5,7 @@ use crate::support::runtime::{Run, node, program};
 use crate::support::{json, named, rows, text};
 
 fn odd_heap(kind: &str, count: &str) -> Run {
-    run(&node(NODE), &[&program("odd-heaps.js"), kind, "heap", count])
+    run(&node(NODE), &[&program("odd-heaps.js"), kind, count, "heap"])
 }
 
 #[test]
