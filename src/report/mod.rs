@@ -9,6 +9,7 @@ pub mod heap;
 mod model;
 mod session;
 mod snapshot;
+pub mod tables;
 mod view;
 
 pub use model::*;

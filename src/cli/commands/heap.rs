@@ -1,11 +1,12 @@
-//! Commands on the pages of a dump's heap.
+//! Commands on the pages of a dump's heap, and on the tables that describe them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::cli::Invocation;
-use crate::error::Result;
-use crate::report::View;
+use crate::consts::{self, Label};
+use crate::error::{Error, Result};
 use crate::report::heap::HeapView;
+use crate::report::{View, tables};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -18,6 +19,33 @@ pub enum Command {
     },
     /// Every object in a dump's pages, live or dead, by V8's instance type
     Types { file: PathBuf },
+    /// The tables that describe each build of V8
+    #[command(subcommand)]
+    Consts(Consts),
+}
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Consts {
+    /// The bundled tables
+    List,
+    /// The rows of one table
+    Show {
+        /// A name from `consts list`, or a table file [default: the one given as --consts]
+        table: Option<PathBuf>,
+    },
+    /// Make a table from a Node.js executable or libnode, which is read and never run
+    Generate {
+        #[arg(value_name = "EXE")]
+        executable: PathBuf,
+        #[command(flatten)]
+        label: Label,
+    },
+    /// Make a table from V8's v8heapconst.py
+    Import {
+        file: PathBuf,
+        #[command(flatten)]
+        label: Label,
+    },
 }
 
 impl Command {
@@ -25,7 +53,38 @@ impl Command {
         let (file, view) = match self {
             Self::Spaces { file, space } => (file, space.map_or(HeapView::Spaces, |space| HeapView::Pages { space })),
             Self::Types { file } => (file, HeapView::Types),
+            Self::Consts(command) => return command.run(invocation),
         };
         invocation.show(&file, &View::Heap(view))
+    }
+}
+
+impl Consts {
+    fn run(self, invocation: &Invocation) -> Result<()> {
+        let write = |source: &Path, make: fn(&Path, &Label) -> Result<String>, label: &Label| {
+            let destination = invocation.destination(&[source])?;
+            let table = make(source, label)?;
+            destination.write(|out| out.write_all(table.as_bytes()))
+        };
+        match self {
+            Self::List => invocation.publish(&[], || Ok(tables::list())),
+            Self::Show { table } => {
+                let name = table.as_ref().or(invocation.open.consts.as_ref());
+                let name = name.ok_or_else(|| Error::usage("name a table; `heapgrok consts list` shows them"))?;
+                invocation.publish(&[name], || Ok(tables::show(find(name)?)))
+            }
+            Self::Generate { executable, label } => write(&executable, consts::generate, &label),
+            Self::Import { file, label } => write(&file, consts::import, &label),
+        }
+    }
+}
+
+fn find(name: &Path) -> Result<&'static consts::Table> {
+    match consts::bundled().iter().find(|table| Path::new(table.name) == name) {
+        Some(table) => Ok(table),
+        None if name.exists() => consts::load(name),
+        None => {
+            Err(Error::input(format!("no table or file is named {}", name.display()), "see `heapgrok consts list`"))
+        }
     }
 }
