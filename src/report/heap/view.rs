@@ -1,10 +1,22 @@
 //! What can be asked of a heap's pages.
 
+use crate::report::View;
+
 #[derive(Clone, Debug)]
 pub enum HeapView {
     Spaces,
-    Pages { space: String },
+    Pages {
+        space: String,
+    },
     Types,
+    /// The objects on the page at this address, live or dead.
+    OnPage {
+        address: u64,
+    },
+    /// The objects of an instance type, live or dead.
+    OfType {
+        name: &'static str,
+    },
 }
 
 impl HeapView {
@@ -13,6 +25,13 @@ impl HeapView {
             Self::Spaces => "Spaces",
             Self::Pages { .. } => "Pages",
             Self::Types => "Types",
+            Self::OnPage { .. } | Self::OfType { .. } => "Objects",
         }
+    }
+}
+
+impl From<HeapView> for View {
+    fn from(view: HeapView) -> Self {
+        Self::Heap(view)
     }
 }

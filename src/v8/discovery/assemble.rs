@@ -1,0 +1,102 @@
+//! Turns the page headers of a dump into the pages of one heap.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::allocation::{AllocationArea, Finder};
+use super::headers::Header;
+use super::lists::Lists;
+use crate::consts::name_of;
+use crate::dump::{Address, Memory};
+use crate::error::Warning;
+use crate::v8::isolate::IsolatePlace;
+use crate::v8::layout::Layout;
+use crate::v8::pages::{NEW_SPACE, PAGE_ALIGNMENT, Page, PageState, Pages, READ_ONLY_SPACE};
+use crate::v8::tagged::Tagged;
+
+pub fn pages(memory: &Memory, layout: &Layout, place: IsolatePlace, headers: &[Header]) -> (Pages, Vec<Warning>) {
+    let fields = &layout.page;
+    let space_of = |header: &Header| name_of(layout.table.spaces, memory.u32(header.owner + fields.space_id as u64)?);
+    let is_read_only =
+        |header: &Header| header.owner.0 == 0 || header.heap.0 == 0 || space_of(header) == Some(READ_ONLY_SPACE);
+    let own: Vec<&Header> =
+        headers.iter().filter(|header| header.heap == place.heap && !is_read_only(header)).collect();
+    let lists = Lists::new(memory, &own);
+
+    let mut pages: Vec<(&Header, Page)> = Vec::new();
+    for &header in &own {
+        let Some(space) = space_of(header) else { continue };
+        let state = match lists.is_listed(header) {
+            false => PageState::Released,
+            true if space == NEW_SPACE && fields.from_space_flag.is_set(header.flags) => PageState::Idle,
+            true => PageState::InUse,
+        };
+        pages.push((header, page(memory, header, space, state, header.area.clone())));
+    }
+    let allocating = pages.iter().filter(|(_, page)| page.is_in_use() && !page.is_large());
+    let finder =
+        Finder { memory, fields, place, pages: allocating.map(|&(header, _)| (header.address, header)).collect() };
+    mark_unused(&finder, &lists, &mut pages, |header| {
+        space_of(header) == Some(NEW_SPACE) && fields.to_space_flag.is_set(header.flags)
+    });
+
+    let is_partial = pages
+        .iter()
+        .any(|(header, page)| page.is_in_use() && (page.missing_bytes() > 0 || lists.adjoins_missing_page(header)));
+    let message = "some of the heap's pages are not in the dump; every figure covers only the rest";
+    let warnings = is_partial.then(|| Warning::new("missing_pages", message)).into_iter().collect();
+
+    // Read-only pages belong to no one heap; this one's are those that its roots and builtins are on.
+    let objects = place.data(memory).filter_map(|word| Tagged(word).strong());
+    let with_roots: FxHashSet<u64> = objects.map(|object| object.0 / PAGE_ALIGNMENT).collect();
+    let read_only = headers
+        .iter()
+        .filter(|header| with_roots.contains(&(header.address.0 / PAGE_ALIGNMENT)) && is_read_only(header));
+    let read_only = read_only.map(|header| {
+        let end = (header.address + header.high_water_mark).clamp(header.area.start, header.area.end);
+        Page {
+            allocated_bytes: None,
+            ..page(memory, header, READ_ONLY_SPACE, PageState::InUse, header.area.start..end)
+        }
+    });
+    (Pages::new(pages.into_iter().map(|(_, page)| page).chain(read_only).collect()), warnings)
+}
+
+fn page(memory: &Memory, header: &Header, space: &'static str, state: PageState, area: Range<Address>) -> Page {
+    let Header { address, size, allocated_bytes, .. } = *header;
+    let allocated_bytes = allocated_bytes.filter(|_| space != NEW_SPACE);
+    Page { address, size, space, state, in_file: in_file(memory, &area), area, allocated_bytes, unused: Vec::new() }
+}
+
+/// An area can span several regions of the dump, which then follow one another in the file.
+fn in_file(memory: &Memory, area: &Range<Address>) -> Range<usize> {
+    let Some(start) = memory.file_offset(area.start) else { return 0..0 };
+    let (wanted, mut length) = ((area.end - area.start) as usize, 0);
+    while length < wanted && memory.file_offset(area.start + length as u64) == Some(start + length) {
+        length += memory.bytes_from(area.start + length as u64).len();
+    }
+    start..start + length.min(wanted)
+}
+
+fn mark_unused(finder: &Finder, lists: &Lists, pages: &mut [(&Header, Page)], is_to_space: impl Fn(&Header) -> bool) {
+    let (young, old): (Vec<_>, Vec<_>) = finder.areas().into_iter().partition(|area| is_to_space(area.page));
+    // To-space fills in the order of its list, and everything after its top is stale.
+    let furthest = |marks: Vec<AllocationArea>| {
+        let with_following =
+            marks.into_iter().map(|mark| (lists.following(mark.page), mark.page.address, mark.unused.start));
+        with_following.min_by_key(|(following, _, top)| (following.len(), std::cmp::Reverse(*top)))
+    };
+    let top = furthest(young).or_else(|| furthest(finder.marks_in(&is_to_space)));
+    for (header, page) in pages {
+        match &top {
+            Some((_, current, top)) if *current == header.address => page.unused.push(*top..page.area.end),
+            Some((following, ..)) if following.contains(&header.address) => page.state = PageState::Idle,
+            _ => {
+                let own = old.iter().filter(|area| area.page.address == header.address && !area.unused.is_empty());
+                page.unused = own.map(|area| area.unused.clone()).collect();
+                page.unused.sort_by_key(|unused| unused.start);
+            }
+        }
+    }
+}

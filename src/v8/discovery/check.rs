@@ -1,0 +1,116 @@
+//! Checks a table against a dump. A neighbouring version's table decodes without complaint and gives nonsense, so none
+//! is believed until the dump agrees with it.
+
+use crate::consts::{Table, name_of, number_of};
+use crate::dump::Memory;
+use crate::v8::heap::Heap;
+use crate::v8::isolate::IsolatePlace;
+use crate::v8::layout::Layout;
+use crate::v8::pages::Page;
+use crate::v8::tagged::Tagged;
+use crate::v8::walk::Walker;
+
+/// The roots table is within this many words of the Isolate's start.
+const ROOTS_WITHIN: usize = 1024;
+const SAMPLED_PAGES: usize = 24;
+
+/// Root maps that are named like an instance type and yet are of another.
+const MISLEADING_MAPS: [&str; 1] = ["none"];
+
+/// Built-in constructors, and the type of their instances. Build options such as Intl shift these numbers.
+const CONSTRUCTORS: [(&str, &str); 8] = [
+    ("Array", "JS_ARRAY_TYPE"),
+    ("ArrayBuffer", "JS_ARRAY_BUFFER_TYPE"),
+    ("Date", "JS_DATE_TYPE"),
+    ("Error", "JS_ERROR_TYPE"),
+    ("Map", "JS_MAP_TYPE"),
+    ("Promise", "JS_PROMISE_TYPE"),
+    ("RegExp", "JS_REG_EXP_TYPE"),
+    ("WeakRef", "JS_WEAK_REF_TYPE"),
+];
+
+fn instance_type(memory: &Memory, layout: &Layout, map: Tagged) -> Option<u16> {
+    memory.u16(map.strong()? + layout.map.instance_type as u64)
+}
+
+/// The Isolate's roots table, if its known maps have the types that their names say. Otherwise the evidence.
+pub fn roots(memory: &Memory, layout: &Layout, place: IsolatePlace) -> Result<Vec<Tagged>, String> {
+    let table = layout.table;
+    let is_own_map = |word: &Tagged| word.strong().and_then(|map| memory.u64(map)) == Some(word.0);
+    let meta_map = place.data(memory).map(Tagged).take(ROOTS_WITHIN).enumerate().find(|(_, word)| is_own_map(word));
+    let (position, meta_map) = meta_map.ok_or("the page with V8's read-only roots is not in the dump")?;
+    let map_type = instance_type(memory, layout, meta_map).unwrap_or_default();
+    if map_type != layout.map_type {
+        return Err(format!("MAP_TYPE is {map_type} in the dump and {} in the table", layout.map_type));
+    }
+    let start = number_of(table.roots, "meta_map").and_then(|index| position.checked_sub(index as usize));
+    let start = start.ok_or("the meta map is not where the table's roots have it")?;
+    let roots: Vec<Tagged> = place.data(memory).map(Tagged).skip(start).take(table.roots.len()).collect();
+    for (root, &map) in table.roots.iter().zip(&roots) {
+        let Some(expected) = type_named_by(table, root.name) else { continue };
+        let is_map =
+            map.strong().and_then(|map| memory.u64(map)).map(|word| instance_type(memory, layout, Tagged(word)));
+        // A root on a page that the dump lacks is no evidence.
+        if is_map.is_some_and(|is_map| is_map != Some(map_type) || instance_type(memory, layout, map) != Some(expected))
+        {
+            return Err(format!("the dump's root {} is not the map of type {expected}, `{}`", root.number, root.name));
+        }
+    }
+    Ok(roots)
+}
+
+/// `fixed_array_map` gives the number of `FIXED_ARRAY_TYPE`.
+fn type_named_by(table: &Table, root: &str) -> Option<u16> {
+    let stem = root.strip_suffix("_map").filter(|stem| !MISLEADING_MAPS.contains(stem))?;
+    let is_named = |name: &str| name.strip_suffix("_TYPE").is_some_and(|name| name.eq_ignore_ascii_case(stem));
+    table.types.iter().find(|row| is_named(row.name)).map(|row| row.number as u16)
+}
+
+/// The evidence against the table's types for JavaScript objects, which no root map has.
+pub fn constructors(heap: &Heap) -> Result<(), String> {
+    let Some(context) = heap.native_context() else { return Ok(()) };
+    for function in context.tagged_words().filter_map(|(_, word)| heap.object(word)?.as_function()) {
+        let Some(map) =
+            function.initial_map().filter(|_| function.shared().is_some_and(|shared| shared.script().is_none()))
+        else {
+            continue;
+        };
+        let name = function.name();
+        let Some((_, expected)) = CONSTRUCTORS.iter().find(|(constructor, _)| *constructor == name) else { continue };
+        let found = map.instance_type().unwrap_or_default();
+        if name_of(heap.layout.table.types, found.into()) != Some(expected) {
+            return Err(format!("the dump's {name} objects have type {found}, which is not the table's {expected}"));
+        }
+    }
+    Ok(())
+}
+
+/// How many of a sample of pages do not walk to their ends, and how many were tried. It tells apart tables that differ
+/// only in a size rule.
+pub fn faulty_pages(heap: &Heap) -> (usize, usize) {
+    let mut pages: Vec<&Page> = heap.pages.all().iter().filter(|page| page.is_in_use() && !page.is_large()).collect();
+    // The small spaces have the widest variety of types, and pages with free space test the rule for that.
+    pages.sort_by_key(|page| {
+        (page.space.starts_with("old") || page.space.starts_with("new"), page.allocated_bytes.unwrap_or(u64::MAX))
+    });
+    pages.truncate(SAMPLED_PAGES);
+    // The size of a NativeContext changes with nearly every new built-in function.
+    pages.extend(
+        heap.native_context()
+            .and_then(|context| heap.pages.of_object(context.address()))
+            .map(|page| heap.pages.get(page)),
+    );
+    let mut walker = Walker::new(heap);
+    (pages.iter().filter(|page| walker.walk(page, |_, _, _| {}).unreadable > 0).count(), pages.len())
+}
+
+/// How many roots such as `length_string` hold the text that their name suggests. Not all do, but a table that lacks a
+/// root has all later ones wrong.
+pub fn well_named_strings(heap: &Heap) -> usize {
+    let is_well_named = |&(name, root): &(&str, Tagged)| {
+        name.strip_suffix("_string").is_some_and(|text| {
+            heap.object(root).and_then(|string| string.name_text()).is_some_and(|found| found == text)
+        })
+    };
+    heap.isolate.roots().filter(is_well_named).count()
+}

@@ -1,0 +1,164 @@
+//! One isolate's heap, and the step from a pointer to the object behind it.
+
+use std::sync::{Arc, OnceLock};
+
+use super::isolate::Isolate;
+use super::layout::{Kind, Layout, SizeRule, TypeInfo};
+use super::objects::{Object, ScriptLines};
+use super::pages::{Page, Pages};
+use super::tagged::{Tagged, WORD, number_at, tagged_at};
+use crate::consts::Formula;
+use crate::dump::{Address, Dump, Memory};
+
+pub struct Heap {
+    dump: Arc<Dump>,
+    pub layout: Arc<Layout>,
+    pub isolate: Isolate,
+    pub pages: Pages,
+    pub(super) script_lines: ScriptLines,
+    pub(super) main_context: OnceLock<Option<Address>>,
+    /// The bytes of all pages that the dump holds.
+    dumped: usize,
+}
+
+/// What a map says about its instances.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape<'h> {
+    /// After any forwarding.
+    pub map: Address,
+    pub instance_type: u16,
+    pub info: &'h TypeInfo,
+    size: SizeRule,
+}
+
+impl Heap {
+    pub(super) fn new(dump: Arc<Dump>, layout: Arc<Layout>, isolate: Isolate, pages: Pages) -> Self {
+        let dumped = pages.all().iter().map(|page| page.in_file.len()).sum();
+        Self {
+            dump,
+            layout,
+            isolate,
+            pages,
+            script_lines: ScriptLines::default(),
+            main_context: OnceLock::new(),
+            dumped,
+        }
+    }
+
+    /// More objects than the heap can have. A chain of pointers that is longer has a cycle.
+    pub(super) fn object_limit(&self) -> usize {
+        self.dumped / WORD
+    }
+
+    pub fn dump(&self) -> &Dump {
+        &self.dump
+    }
+
+    #[inline]
+    pub fn memory(&self) -> &Memory {
+        self.dump.memory()
+    }
+
+    /// The part of the page's area that the dump holds.
+    #[inline]
+    pub fn area_bytes(&self, page: &Page) -> &[u8] {
+        &self.memory().file_bytes()[page.in_file.clone()]
+    }
+
+    /// From where an object starts to the end of its page.
+    #[inline]
+    pub(super) fn bytes_from(&self, address: Address) -> Option<&[u8]> {
+        let page = self.pages.get(self.pages.of_object(address)?);
+        self.area_bytes(page).get((address - page.area.start) as usize..)
+    }
+
+    /// The address and bytes of the object, or of its new copy if the collector was moving it.
+    #[inline]
+    pub(super) fn current_copy(&self, address: Address) -> Option<(Address, &[u8])> {
+        let bytes = self.bytes_from(address)?;
+        match tagged_at(bytes, 0)?.forwarding_address() {
+            Some(copy) => Some((copy, self.bytes_from(copy)?)),
+            None => Some((address, bytes)),
+        }
+    }
+
+    /// `None` unless `map_word` points to a Map, which is what tells an object from any other bytes.
+    pub(super) fn shape(&self, map_word: Tagged) -> Option<Shape<'_>> {
+        let fields = &self.layout.map;
+        let (map, bytes) = self.current_copy(map_word.strong()?)?;
+        let (meta_map, meta_bytes) = self.current_copy(tagged_at(bytes, 0)?.strong()?)?;
+        let is_own_map = self.current_copy(tagged_at(meta_bytes, 0)?.strong()?)?.0 == meta_map;
+        if !is_own_map || number_at::<2>(meta_bytes, fields.instance_type)? != u64::from(self.layout.map_type) {
+            return None;
+        }
+        let instance_type = number_at::<2>(bytes, fields.instance_type)? as u16;
+        let info = self.layout.type_info(instance_type)?;
+        let size = match number_at::<1>(bytes, fields.instance_size_in_words)? as usize {
+            0 => info.size?,
+            words => SizeRule::Fixed((words * WORD) as u32),
+        };
+        Some(Shape { map, instance_type, info, size })
+    }
+
+    /// `None` if the size is absurd: less than a word, or more than `bytes`, the rest of the page.
+    #[inline]
+    pub(super) fn size(&self, shape: &Shape, address: Address, bytes: &[u8]) -> Option<usize> {
+        let size = match shape.size {
+            SizeRule::Fixed(size) => size as usize,
+            SizeRule::Linear(rule) => {
+                let length = number_at::<4>(bytes, rule.offset.into())? & (u64::MAX >> (64 - 8 * rule.width));
+                (u64::from(rule.base) + u64::from(rule.scale) * length).next_multiple_of(WORD as u64) as usize
+            }
+            SizeRule::Formula(formula) => self.evaluate(formula, address, bytes)?.checked_next_multiple_of(WORD)?,
+        };
+        (WORD..=bytes.len()).contains(&size).then_some(size)
+    }
+
+    pub(super) fn evaluate(&self, formula: &Formula, object: Address, bytes: &[u8]) -> Option<usize> {
+        let read = |address: u64, width: u8| {
+            let own = bytes.get((Address(address) - object) as usize..);
+            let field = own.or_else(|| self.bytes_from(Address(address)))?.get(..width.into())?;
+            Some(field.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
+        };
+        formula.evaluate(object.0, read)?.try_into().ok()
+    }
+
+    /// The object that a strong pointer leads to.
+    pub fn object(&self, pointer: Tagged) -> Option<Object<'_>> {
+        self.object_at(pointer.strong()?)
+    }
+
+    pub fn object_at(&self, address: Address) -> Option<Object<'_>> {
+        let (address, bytes) = self.current_copy(address)?;
+        let shape = self.shape(tagged_at(bytes, 0)?).filter(|shape| shape.info.kind != Kind::Filler)?;
+        Some(Object::new(self, address, bytes, shape))
+    }
+
+    /// V8's name for a map or object of its roots table, such as `fixed_array_map`.
+    pub fn known_name(&self, pointer: Tagged) -> Option<&'static str> {
+        self.isolate.root_name(pointer)
+    }
+}
+
+const CACHED_SHAPES: usize = 512;
+
+/// Remembers recent maps. A few hundred account for nearly all objects, and checking one takes three page lookups.
+pub struct ShapeCache<'h> {
+    heap: &'h Heap,
+    entries: Box<[(Tagged, Option<Shape<'h>>); CACHED_SHAPES]>,
+}
+
+impl<'h> ShapeCache<'h> {
+    pub fn new(heap: &'h Heap) -> Self {
+        Self { heap, entries: Box::new([(Tagged(0), None); CACHED_SHAPES]) }
+    }
+
+    #[inline]
+    pub fn get(&mut self, map_word: Tagged) -> Option<&Shape<'h>> {
+        let entry = &mut self.entries[(map_word.0 as usize / WORD) % CACHED_SHAPES];
+        if entry.0 != map_word {
+            *entry = (map_word, self.heap.shape(map_word));
+        }
+        entry.1.as_ref()
+    }
+}

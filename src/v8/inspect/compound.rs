@@ -1,0 +1,282 @@
+//! Objects, arrays, collections and functions: a heading, then members between brackets.
+
+use super::literals::{more, string_literal, typed_element};
+use super::{Inspector, date_literal};
+use crate::v8::layout::Kind;
+use crate::v8::objects::{Function, Key, Object, Property, Text, Value};
+
+const BUFFER_BYTES: usize = 50;
+
+/// How an object is written, apart from its members.
+struct Frame {
+    heading: String,
+    brackets: (char, char),
+    /// Whether the heading says it all when there are no members, as a function's or a Date's does.
+    stands_alone: bool,
+}
+
+impl Frame {
+    fn braces(heading: impl Into<String>) -> Self {
+        Self { heading: heading.into(), brackets: ('{', '}'), stands_alone: false }
+    }
+
+    fn list(heading: impl Into<String>) -> Self {
+        Self { brackets: ('[', ']'), ..Self::braces(heading) }
+    }
+
+    fn alone(heading: impl Into<String>) -> Self {
+        Self { stands_alone: true, ..Self::braces(heading) }
+    }
+
+    fn around(self, members: &[String]) -> String {
+        let (Self { heading, brackets: (open, close), .. }, space) =
+            (&self, if self.heading.is_empty() { "" } else { " " });
+        match members {
+            [] if self.stands_alone => self.heading,
+            [] => format!("{heading}{space}{open}{close}"),
+            _ => format!("{heading}{space}{open} {} {close}", members.join(", ")),
+        }
+    }
+}
+
+impl<'h> Inspector<'h> {
+    pub(super) fn compound(&mut self, object: Object<'h>) -> Option<String> {
+        let address = object.address();
+        let circular_number =
+            |circular: &[_]| circular.iter().position(|&known| known == address).map(|index| index + 1);
+        if self.open.contains(&address) {
+            if circular_number(&self.circular).is_none() {
+                self.circular.push(address);
+            }
+            return Some(format!("[Circular *{}]", circular_number(&self.circular)?));
+        }
+        let class = object.constructor_name();
+        if class == "Buffer" && object.kind() == Kind::TypedArray {
+            return Some(format!("<Buffer {}>", self.hex_bytes(object)?));
+        }
+        let frame = self.frame(object, &class)?;
+        if self.open.len() >= self.detail.depth {
+            return Some(if frame.stands_alone || is_empty(object) { frame.around(&[]) } else { format!("[{class}]") });
+        }
+        self.open.push(address);
+        let members = self.members(object);
+        self.open.pop();
+        let text = frame.around(&members?);
+        Some(circular_number(&self.circular).map_or_else(|| text.clone(), |number| format!("<ref *{number}> {text}")))
+    }
+
+    fn frame(&mut self, object: Object<'h>, class: &str) -> Option<Frame> {
+        let fields = &object.layout().object;
+        Some(match object.kind() {
+            Kind::Array if !object.has_sound_length() => return None,
+            Kind::Array if class == "Array" => Frame::list(""),
+            Kind::Array => Frame::list(format!("{class}({})", object.array_length()?)),
+            Kind::Arguments => Frame::list("[Arguments]"),
+            Kind::TypedArray => {
+                Frame::list(format!("{class}({})", object.byte_range()?.1 / object.element_type()?.size() as u64))
+            }
+            Kind::Proxy => Frame::list("Proxy"),
+            Kind::JsMap | Kind::JsSet => {
+                Frame::braces(format!("{class}({})", object.collection_table()?.entry_count()?))
+            }
+            Kind::Function => Frame::alone(function_heading(object.as_function()?)),
+            Kind::BoundFunction => {
+                let target = object.field(object.layout().function.bound_target)?.as_function();
+                Frame::alone(format!(
+                    "[Function: bound {}]",
+                    target.and_then(|target| target.own_name()).unwrap_or_default()
+                ))
+            }
+            Kind::Date => Frame::alone(date_literal(object.date_value()?)),
+            Kind::RegExp => Frame::alone(object.regexp_literal()?),
+            Kind::Error => {
+                let is_on_show = self.open.is_empty() && self.detail.depth > 1;
+                let stack = is_on_show.then(|| object.error_stack()).flatten().filter(|stack| stack.contains('\n'));
+                Frame::alone(stack.unwrap_or_else(|| format!("[{}]", object.error_heading())))
+            }
+            Kind::PrimitiveWrapper => {
+                let primitive = self
+                    .heap
+                    .object(object.tagged(fields.wrapped_value)?)
+                    .is_none_or(|value| value.kind() < Kind::Proxy);
+                Frame::alone(format!(
+                    "[{class}: {}]",
+                    self.tagged(object.tagged(fields.wrapped_value).filter(|_| primitive)?)
+                ))
+            }
+            _ if object.hidden_class()?.prototype().is_none() => Frame::braces("[Object: null prototype]"),
+            _ => {
+                let tag = object
+                    .prototype_chain()
+                    .skip(1)
+                    .find_map(|holder| holder.get_known("to_string_tag_symbol")?.name_text());
+                match tag.filter(|tag| tag != class) {
+                    Some(tag) => Frame::braces(format!("{class} [{tag}]")),
+                    None => Frame::braces(if class == "Object" { "" } else { class }),
+                }
+            }
+        })
+    }
+
+    fn is_full(&self, members: &[String]) -> bool {
+        members.len() >= self.detail.members || self.spent >= self.detail.budget
+    }
+
+    fn members(&mut self, object: Object<'h>) -> Option<Vec<String>> {
+        let fields = &object.layout().object;
+        let mut members = match object.kind() {
+            Kind::Array | Kind::Arguments => self.elements(object),
+            Kind::TypedArray => self.typed_elements(object)?,
+            Kind::JsMap | Kind::JsSet | Kind::WeakMap | Kind::WeakSet => self.entries(object)?,
+            Kind::Proxy => vec![
+                self.tagged(object.tagged(fields.proxy_target)?),
+                self.tagged(object.tagged(fields.proxy_handler)?),
+            ],
+            Kind::WeakRef => vec![self.tagged(object.tagged(fields.weak_ref_target)?)],
+            Kind::Promise => vec![match object.promise_state()? {
+                "pending" => "<pending>".to_owned(),
+                "rejected" => format!("<rejected> {}", self.tagged(object.tagged(fields.promise_result)?)),
+                _ => self.tagged(object.tagged(fields.promise_result)?),
+            }],
+            Kind::ArrayBuffer | Kind::DataView => {
+                vec![
+                    format!("[Uint8Contents]: <{}>", self.hex_bytes(object)?),
+                    format!("byteLength: {}", object.byte_range()?.1),
+                ]
+            }
+            _ => {
+                let elements = object.elements().take(self.detail.members);
+                elements.map(|element| format!("'{}': {}", element.index, self.value(element.value))).collect()
+            }
+        };
+        let properties = shown_properties(object);
+        let listed = members.len();
+        for (index, property) in properties.iter().enumerate() {
+            if self.is_full(&members[listed..]) {
+                members.push(more((properties.len() - index) as u64, "member"));
+                break;
+            }
+            members.push(format!("{}: {}", key_literal(self.heap.key(property.key)), self.value(property.value)));
+        }
+        Some(members)
+    }
+
+    fn elements(&mut self, array: Object<'h>) -> Vec<String> {
+        let (mut members, mut next) = (Vec::new(), 0);
+        let gap =
+            |count: u64| (count > 0).then(|| format!("<{count} empty item{}>", if count == 1 { "" } else { "s" }));
+        for element in array.elements() {
+            if self.is_full(&members) {
+                let length = array.array_length().unwrap_or_else(|| array.elements().count() as u64);
+                members.push(more(length.saturating_sub(next), "item"));
+                return members;
+            }
+            members.extend(gap(element.index.saturating_sub(next)));
+            members.push(self.value(element.value));
+            next = element.index.saturating_add(1);
+        }
+        members.extend(gap(array.array_length().unwrap_or(0).saturating_sub(next)));
+        members
+    }
+
+    fn typed_elements(&mut self, array: Object<'h>) -> Option<Vec<String>> {
+        let element_type = array.element_type()?;
+        let length = array.byte_range()?.1 / element_type.size() as u64;
+        let Some(bytes) = array.content(0, self.detail.members * element_type.size()) else {
+            return Some(vec![NOT_IN_DUMP.to_owned()]);
+        };
+        let mut members: Vec<String> =
+            bytes.chunks_exact(element_type.size()).map(|bytes| typed_element(element_type, bytes)).collect();
+        self.spent += members.iter().map(String::len).sum::<usize>();
+        members.extend(Some(length - members.len() as u64).filter(|&rest| rest > 0).map(|rest| more(rest, "item")));
+        Some(members)
+    }
+
+    fn entries(&mut self, collection: Object<'h>) -> Option<Vec<String>> {
+        let mut members = Vec::new();
+        for entry in collection.entries() {
+            if self.is_full(&members) {
+                members.push(more(
+                    collection.collection_table()?.entry_count()?.saturating_sub(members.len()) as u64,
+                    "item",
+                ));
+                break;
+            }
+            let key = self.value(Value::Tagged(entry.key));
+            members.push(
+                entry
+                    .value
+                    .map_or_else(|| key.clone(), |value| format!("{key} => {}", self.value(Value::Tagged(value)))),
+            );
+        }
+        Some(members)
+    }
+
+    fn hex_bytes(&self, buffer: Object) -> Option<String> {
+        let length = buffer.byte_range()?.1;
+        let Some(bytes) = buffer.content(0, BUFFER_BYTES.min(2 * self.detail.members)) else {
+            return Some(NOT_IN_DUMP.to_owned());
+        };
+        let rest = Some(length - bytes.len() as u64).filter(|&rest| rest > 0).map(|rest| more(rest, "byte"));
+        Some(bytes.iter().map(|byte| format!("{byte:02x}")).chain(rest).collect::<Vec<_>>().join(" "))
+    }
+}
+
+const NOT_IN_DUMP: &str = "not in the dump";
+
+impl<'h> Object<'h> {
+    /// Unlike a snapshot, `util.inspect` asks only for the nearest `constructor`: a subclass of Map is no "Map".
+    fn constructor_name(&self) -> std::borrow::Cow<'h, str> {
+        let named = |holder: Object<'h>| holder.get_known("constructor_string")?.as_function()?.own_name();
+        self.prototype_chain().skip(1).find_map(named).unwrap_or_else(|| self.class_name())
+    }
+}
+
+/// The enumerable ones, and `#private` fields, which a debugger should not hide.
+fn shown_properties(object: Object) -> Vec<Property> {
+    let mut properties = object.properties();
+    properties.retain(|property| match object.heap().key(property.key) {
+        Key::Private(name) => name.starts_with('#'),
+        _ => property.is_enumerable,
+    });
+    properties
+}
+
+fn is_empty(object: Object) -> bool {
+    let has_contents = match object.kind() {
+        Kind::Array => object.array_length() != Some(0),
+        Kind::JsMap | Kind::JsSet => object.entries().next().is_some(),
+        Kind::Object => object.elements().next().is_some(),
+        _ => true,
+    };
+    !has_contents && shown_properties(object).is_empty()
+}
+
+fn key_literal(key: Key) -> String {
+    let is_identifier = |name: &str| {
+        !name.is_empty()
+            && !name.starts_with(|first: char| first.is_ascii_digit())
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
+    match key {
+        Key::Name(name) if !is_identifier(&name) => {
+            let units: Vec<u16> = name.encode_utf16().collect();
+            string_literal(&Text { length: units.len(), units })
+        }
+        _ => key.to_string(),
+    }
+}
+
+fn function_heading(function: Function) -> String {
+    let name = function.own_name();
+    if !function.is_class() {
+        let family = function.constructor_name();
+        return name.map_or_else(|| format!("[{family} (anonymous)]"), |name| format!("[{family}: {name}]"));
+    }
+    let base = function.prototype_chain().nth(1).and_then(|base| base.as_function()?.own_name());
+    format!(
+        "[class {}{}]",
+        name.unwrap_or("(anonymous)".into()),
+        base.map_or(String::new(), |base| format!(" extends {base}"))
+    )
+}

@@ -1,0 +1,65 @@
+//! Primitive values as JavaScript writes them.
+
+use std::fmt::Write;
+
+use time::UtcDateTime;
+
+use crate::v8::objects::{ElementType, Text};
+
+pub fn number_literal(number: f64) -> String {
+    if number == 0.0 && number.is_sign_negative() {
+        "-0".to_owned()
+    } else {
+        ryu_js::Buffer::new().format(number).to_owned()
+    }
+}
+
+/// In the first kind of quotes that the text does not hold.
+pub fn string_literal(text: &Text) -> String {
+    let quote = ['\'', '"', '`'].into_iter().find(|&quote| !text.units.contains(&(quote as u16))).unwrap_or('\'');
+    let mut literal = String::from(quote);
+    for character in char::decode_utf16(text.units.iter().copied()) {
+        let _ = match character {
+            Ok(character) if character == quote || character == '\\' => write!(literal, "\\{character}"),
+            Ok(character @ ('\n' | '\r' | '\t')) => write!(literal, "{}", character.escape_default()),
+            Ok('\u{8}') => literal.write_str("\\b"),
+            Ok('\u{c}') => literal.write_str("\\f"),
+            Ok(character) if character.is_control() => write!(literal, "\\x{:02X}", character as u32),
+            Ok(character) => literal.write_char(character),
+            Err(lone) => write!(literal, "\\u{:04X}", lone.unpaired_surrogate()),
+        };
+    }
+    literal.push(quote);
+    match text.length - text.units.len() {
+        0 => literal,
+        rest => format!("{literal}{}", more(rest as u64, "character")),
+    }
+}
+
+/// `... 3 more items`.
+pub fn more(count: u64, noun: &str) -> String {
+    format!("... {count} more {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn date_literal(milliseconds: f64) -> String {
+    let date = UtcDateTime::from_unix_timestamp_nanos(i128::from(milliseconds as i64) * 1_000_000);
+    let Some(date) = date.ok().filter(|_| milliseconds.is_finite()) else { return "Invalid Date".to_owned() };
+    let year =
+        if (0..=9999).contains(&date.year()) { format!("{:04}", date.year()) } else { format!("{:+07}", date.year()) };
+    let (month, day, (hour, minute, second, milli)) = (u8::from(date.month()), date.day(), date.as_hms_milli());
+    format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milli:03}Z")
+}
+
+/// One element of a typed array, from its bytes.
+pub fn typed_element(element_type: ElementType, bytes: &[u8]) -> String {
+    let bits = bytes.iter().rfold(0u64, |bits, &byte| bits << 8 | u64::from(byte));
+    let unused_bits = 64 - 8 * element_type.size();
+    let suffix = if unused_bits == 0 { "n" } else { "" };
+    match element_type {
+        ElementType::Unsigned(_) => format!("{bits}{suffix}"),
+        ElementType::Signed(_) => format!("{}{suffix}", (bits as i64) << unused_bits >> unused_bits),
+        ElementType::Float(2) => number_literal(half::f16::from_bits(bits as u16).into()),
+        ElementType::Float(4) => number_literal(f32::from_bits(bits as u32).into()),
+        ElementType::Float(_) => number_literal(f64::from_bits(bits)),
+    }
+}

@@ -1,0 +1,136 @@
+//! An Isolate in the dump's memory: where it is, its roots table, and the thread that runs it.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::tagged::{Tagged, WORD, words};
+use crate::consts::{Table, number_of};
+use crate::dump::{Address, Dump, Memory};
+use crate::error::Warning;
+
+/// The Heap is a member of the Isolate, some tens of kilobytes in.
+const HEAP_OFFSETS: Range<u64> = 0x4000..0x20000;
+/// More than the Heap and the members after it take.
+const BYTES_FROM_HEAP: usize = 0x4000;
+/// The main thread's stack grows on demand, so V8's limit for it can lie this far below what is mapped.
+const MAIN_STACK_RESERVE: u64 = 8 << 20;
+
+/// Where an Isolate's parts are. Their offsets differ between builds of one V8 version, so none is in a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IsolatePlace {
+    pub address: Address,
+    pub heap: Address,
+}
+
+/// The words of a C++ object of at most `size` bytes, as far as the dump has them.
+pub fn members(memory: &Memory, address: Address, size: usize) -> impl Iterator<Item = u64> + Clone + '_ {
+    let bytes = if address.0.is_multiple_of(WORD as u64) { memory.bytes_from(address) } else { &[] };
+    words(&bytes[..size.min(bytes.len())])
+}
+
+impl IsolatePlace {
+    /// The Heap points back to the Isolate that it is part of, among its first members.
+    pub fn of_heap(memory: &Memory, heap: Address) -> Option<Self> {
+        let address =
+            members(memory, heap, 64 * WORD).map(Address).find(|&word| HEAP_OFFSETS.contains(&(heap - word)))?;
+        Some(Self { address, heap })
+    }
+
+    /// The words before the Heap: the roots and builtins tables, and the state of the running thread.
+    pub fn data<'m>(&self, memory: &'m Memory) -> impl Iterator<Item = u64> + Clone + use<'m> {
+        members(memory, self.address, (self.heap - self.address) as usize)
+    }
+
+    /// The Heap's words, and the Isolate's after it.
+    pub fn rest<'m>(&self, memory: &'m Memory) -> impl Iterator<Item = u64> + Clone + use<'m> {
+        members(memory, self.heap, BYTES_FROM_HEAP)
+    }
+
+    pub fn all<'m>(&self, memory: &'m Memory) -> impl Iterator<Item = u64> + Clone + use<'m> {
+        self.data(memory).chain(self.rest(memory))
+    }
+}
+
+pub struct Isolate {
+    pub place: IsolatePlace,
+    /// The index, among the dump's threads, of the one that runs it.
+    pub thread: Option<usize>,
+    pub undefined: Tagged,
+    /// What finding its pages showed to be missing.
+    pub warnings: Vec<Warning>,
+    table: &'static Table,
+    roots: Vec<Tagged>,
+    root_names: FxHashMap<Tagged, &'static str>,
+    /// The markers for an empty slot.
+    holes: Vec<Tagged>,
+}
+
+impl Isolate {
+    pub fn new(dump: &Dump, table: &'static Table, place: IsolatePlace, roots: Vec<Tagged>) -> Self {
+        // In reverse, so that the first name wins where several roots are one object.
+        let named = table.roots.iter().rev().filter_map(|root| Some((*roots.get(root.number as usize)?, root.name)));
+        let root_names = named.filter(|(pointer, _)| pointer.strong().is_some()).collect();
+        let thread = running_thread(dump, place);
+        let mut isolate = Self {
+            place,
+            thread,
+            undefined: Tagged(0),
+            warnings: Vec::new(),
+            table,
+            roots,
+            root_names,
+            holes: Vec::new(),
+        };
+        isolate.undefined = isolate.root("undefined_value").unwrap_or_default();
+        let holes = ["the_hole_value", "hash_table_hole_value", "property_cell_hole_value"];
+        isolate.holes = holes.into_iter().filter_map(|name| isolate.root(name)).collect();
+        isolate
+    }
+
+    pub fn root(&self, name: &str) -> Option<Tagged> {
+        self.roots.get(number_of(self.table.roots, name)? as usize).copied()
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = (&'static str, Tagged)> {
+        self.table.roots.iter().filter_map(|root| Some((root.name, *self.roots.get(root.number as usize)?)))
+    }
+
+    pub(super) fn root_name(&self, pointer: Tagged) -> Option<&'static str> {
+        self.root_names.get(&pointer).copied()
+    }
+
+    #[inline]
+    pub fn is_hole(&self, value: Tagged) -> bool {
+        self.holes.contains(&value)
+    }
+
+    /// Whether a hash table's key marks an entry that was never used or has been deleted.
+    #[inline]
+    pub fn is_vacant(&self, key: Tagged) -> bool {
+        key == self.undefined || self.is_hole(key)
+    }
+}
+
+/// The Isolate holds its stack's limits and its topmost frames.
+fn running_thread(dump: &Dump, place: IsolatePlace) -> Option<usize> {
+    let memory = dump.memory();
+    let mut words: Vec<u64> = place.data(memory).collect();
+    words.sort_unstable();
+    let pointers_into = |stack: Range<Address>| {
+        words
+            .partition_point(|&word| word < stack.end.0)
+            .saturating_sub(words.partition_point(|&word| word < stack.start.0))
+    };
+    let votes = dump.threads().iter().enumerate().filter_map(|(index, thread)| {
+        let top = thread.sp()?;
+        let mapped = memory.region_at(top).map(|region| region.start..region.start + region.len);
+        let stack = match mapped {
+            Some(mapped) if !thread.is_main => mapped,
+            _ if thread.is_main => top - MAIN_STACK_RESERVE..mapped.map_or(top, |mapped| mapped.end),
+            _ => return None,
+        };
+        Some((pointers_into(stack), index))
+    });
+    votes.filter(|&(votes, _)| votes > 0).max().map(|(_, index)| index)
+}

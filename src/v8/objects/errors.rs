@@ -1,0 +1,73 @@
+//! An Error's stack. V8 formats it only when a program first reads it, so often there are just the raw frames.
+
+use std::fmt::Write;
+
+use super::Object;
+use crate::v8::layout::Kind;
+use crate::v8::tagged::WORD;
+
+const MAX_STACK_TEXT: usize = 100_000;
+const MAX_FRAMES: usize = 200;
+
+// Before V8 9, each frame is an index into one array, whose entries have the fields of a CallSiteInfo.
+const FRAME_ARRAY: usize = WORD;
+const FRAME_INDEX: usize = 2 * WORD;
+const FRAME_ARRAY_ENTRY: usize = 6;
+
+impl<'h> Object<'h> {
+    /// `TypeError: message`.
+    pub fn error_heading(&self) -> String {
+        let inherited = |name| self.prototype_chain().find_map(|holder| holder.get_object(name))?.name_text();
+        let (class, name) = (self.class_name(), inherited("name"));
+        let name = name.filter(|name| !class.ends_with("Error") || *name != "Error").unwrap_or(class);
+        match inherited("message").filter(|message| !message.is_empty()) {
+            Some(message) => format!("{name}: {message}"),
+            None => name.into_owned(),
+        }
+    }
+
+    /// What `error.stack` is, or would be.
+    pub fn error_stack(&self) -> Option<String> {
+        let assigned = self.get_object("stack").filter(|stack| stack.kind().is_string());
+        let stored = assigned
+            .or_else(|| self.get_known("error_stack_symbol"))
+            .or_else(|| self.get_known("stack_trace_symbol"))?;
+        let stored = if stored.type_name() == "ERROR_STACK_DATA_TYPE" { stored.field(WORD)? } else { stored };
+        if stored.kind().is_string() {
+            return Some(stored.text(MAX_STACK_TEXT)?.to_lossy());
+        }
+        let frames = stored.elements_store().unwrap_or(stored).of_kind(Kind::FixedArray)?;
+        let mut stack = self.error_heading();
+        for frame in (0..MAX_FRAMES).map_while(|slot| self.heap.object(frames.slot(slot)?)?.call_site()) {
+            let _ = write!(stack, "\n    at {frame}");
+        }
+        Some(stack)
+    }
+
+    fn call_site(&self) -> Option<String> {
+        let fields = &self.layout().call_site;
+        let (holder, base) = match self.type_name() {
+            "STACK_TRACE_FRAME_TYPE" => {
+                let frames = self.field(FRAME_ARRAY)?;
+                (frames, frames.slot_offset(self.tagged(FRAME_INDEX)?.count()? * FRAME_ARRAY_ENTRY))
+            }
+            _ => (self.of_kind(Kind::Internal)?, 0),
+        };
+        let Some(function) = holder.field(base + fields.function).and_then(Object::as_function) else {
+            return Some("<wasm>".to_owned());
+        };
+        let name = Some(function.name()).filter(|name| !name.is_empty()).unwrap_or("<anonymous>".into());
+        let Some(script) = function.shared()?.script() else { return Some(format!("{name} (native)")) };
+        let offset = holder.tagged(base + fields.offset)?.smi()?;
+        let position = if fields.is_position_mask.is_set(holder.tagged(base + fields.flags)?.count()? as u64) {
+            usize::try_from(offset).ok()
+        } else {
+            holder.field(base + fields.code).and_then(|code| code.source_position(offset.into()))
+        };
+        Some(match (position.and_then(|position| script.locate(position)), function.shared()?.location()) {
+            (Some(call), _) => format!("{name} ({call})"),
+            (None, Some(start)) => format!("{name} (in the function at {start})"),
+            (None, None) => format!("{name} ({})", script.name()),
+        })
+    }
+}

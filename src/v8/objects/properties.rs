@@ -1,0 +1,175 @@
+//! An object's named properties, whether its hidden class describes them or a dictionary holds them.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::Object;
+use super::maps::{Descriptor, Place};
+use crate::v8::heap::Heap;
+use crate::v8::layout::Kind;
+use crate::v8::tagged::Tagged;
+
+/// A hash table starts with its counts of entries and of deleted entries, and its capacity.
+pub(super) const HASH_TABLE_HEADER: usize = 3;
+/// Key, value and details.
+pub(super) const DICTIONARY_ENTRY: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value {
+    Tagged(Tagged),
+    /// A number stored without a HeapNumber around it.
+    Double(f64),
+}
+
+impl Value {
+    pub fn tagged(self) -> Option<Tagged> {
+        match self {
+            Self::Tagged(tagged) => Some(tagged),
+            Self::Double(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Property {
+    pub key: Tagged,
+    /// For an accessor, the object that holds its getter and setter.
+    pub value: Value,
+    pub is_enumerable: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Key<'h> {
+    Name(Cow<'h, str>),
+    Symbol(Cow<'h, str>),
+    /// A `#field`, or a symbol that no program can see.
+    Private(Cow<'h, str>),
+}
+
+impl<'h> Key<'h> {
+    pub fn into_text(self) -> Cow<'h, str> {
+        match self {
+            Self::Name(name) => name,
+            _ => self.to_string().into(),
+        }
+    }
+}
+
+impl fmt::Display for Key<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(name) => f.write_str(name),
+            Self::Private(name) if name.starts_with('#') => f.write_str(name),
+            Self::Private(name) => write!(f, "<private {name}>"),
+            Self::Symbol(description) => write!(f, "Symbol({description})"),
+        }
+    }
+}
+
+impl Heap {
+    pub fn key(&self, key: Tagged) -> Key<'_> {
+        match self.object(key) {
+            Some(symbol) if symbol.is_private_symbol() => {
+                Key::Private(self.known_name(key).map_or_else(|| symbol.symbol_description(), Cow::Borrowed))
+            }
+            Some(symbol) if symbol.kind() == Kind::Symbol => Key::Symbol(symbol.symbol_description()),
+            name => Key::Name(name.and_then(|name| name.name_text()).unwrap_or("<unreadable>".into())),
+        }
+    }
+}
+
+impl<'h> Object<'h> {
+    /// In the order in which they were added.
+    pub fn properties(&self) -> Vec<Property> {
+        // A global proxy stands for the global object, which is its hidden prototype.
+        let holder = if self.kind() == Kind::GlobalProxy {
+            self.hidden_class().and_then(|map| map.prototype())
+        } else {
+            Some(*self)
+        };
+        let Some((holder, map)) = holder
+            .filter(|holder| holder.kind().is_js_object())
+            .and_then(|holder| Some((holder, holder.hidden_class()?)))
+        else {
+            return Vec::new();
+        };
+        let store = holder.field(self.layout().object.properties);
+        if !map.is_dictionary() {
+            return map.descriptors().filter_map(|descriptor| holder.described_property(store, descriptor)).collect();
+        }
+        let mut entries = store.map_or_else(Vec::new, |store| store.dictionary_entries());
+        entries.sort_by_key(|&(_, details)| self.layout().details.enumeration_index_mask.of(details));
+        entries.into_iter().map(|(property, _)| property).collect()
+    }
+
+    fn described_property(&self, store: Option<Object>, descriptor: Descriptor) -> Option<Property> {
+        let value = match descriptor.place {
+            Place::InObject(offset) if descriptor.is_unboxed => Value::Double(self.double(offset)?),
+            Place::InObject(offset) => Value::Tagged(self.tagged(offset)?),
+            Place::OutOfObject(index) => Value::Tagged(store?.slot(index)?),
+            Place::Constant(value) => Value::Tagged(value),
+        };
+        Some(Property { key: descriptor.key, value, is_enumerable: descriptor.is_enumerable })
+    }
+
+    /// The slot of a dictionary's first entry.
+    pub(crate) fn first_entry(&self) -> usize {
+        let fields = &self.layout().array;
+        HASH_TABLE_HEADER
+            + match self.kind() {
+                Kind::NameDictionary => fields.name_dictionary_prefix,
+                Kind::NumberDictionary => fields.number_dictionary_prefix,
+                Kind::GlobalDictionary => fields.global_dictionary_prefix,
+                _ => 0,
+            }
+    }
+
+    /// The key of the dictionary entry whose value is in `slot`.
+    pub(crate) fn key_for_slot(&self, slot: usize) -> Option<Tagged> {
+        (slot.checked_sub(self.first_entry())? % DICTIONARY_ENTRY == 1).then(|| self.slot(slot - 1))?
+    }
+
+    /// Each with its details, in the table's order.
+    pub(super) fn dictionary_entries(&self) -> Vec<(Property, u64)> {
+        let isolate = &self.heap.isolate;
+        let entry = |[key, value, details]: [Option<Tagged>; 3]| {
+            let (key, value) =
+                key.zip(value).filter(|&(key, value)| !isolate.is_vacant(key) && !isolate.is_hole(value))?;
+            let details = details?.count()? as u64;
+            Some((Property { key, value: Value::Tagged(value), is_enumerable: self.is_enumerable(details) }, details))
+        };
+        let slots = self.first_entry()..self.slot_count();
+        match self.kind() {
+            Kind::NameDictionary | Kind::NumberDictionary => slots
+                .step_by(DICTIONARY_ENTRY)
+                .filter_map(|slot| entry([0, 1, 2].map(|part| self.slot(slot + part))))
+                .collect(),
+            Kind::GlobalDictionary => {
+                let fields = &self.layout().cell;
+                let cells = slots.filter_map(|slot| self.heap.object(self.slot(slot)?)?.of_kind(Kind::PropertyCell));
+                cells
+                    .filter_map(|cell| {
+                        entry([fields.name, fields.value, fields.details].map(|offset| cell.tagged(offset)))
+                    })
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The value of an own property, by its name as `Key` shows it.
+    pub fn get(&self, name: &str) -> Option<Value> {
+        let property = self.properties().into_iter().find(|property| self.heap.key(property.key).into_text() == name);
+        Some(property?.value)
+    }
+
+    pub fn get_object(&self, name: &str) -> Option<Object<'h>> {
+        self.heap.object(self.get(name)?.tagged()?)
+    }
+
+    /// The value of an own property whose key is one of V8's roots, such as `to_string_tag_symbol`.
+    pub(crate) fn get_known(&self, root: &str) -> Option<Object<'h>> {
+        let key = self.heap.isolate.root(root)?;
+        self.heap.object(self.properties().iter().find(|property| property.key == key)?.value.tagged()?)
+    }
+}

@@ -1,0 +1,108 @@
+//! Contexts, which hold the variables that closures capture, and the ScopeInfos that name them.
+
+use super::Object;
+use super::properties::{HASH_TABLE_HEADER, Value};
+use crate::consts::Formula;
+use crate::v8::heap::Heap;
+use crate::v8::layout::Kind;
+use crate::v8::tagged::{Tagged, WORD};
+
+/// Deeper than the parser lets scopes nest.
+const MAX_NESTING: usize = 10_000;
+
+// A ContextCell has a tagged value, its dependent code, a state, and a number for these two states.
+const CELL_STATE: usize = 3 * WORD;
+const CELL_NUMBER: usize = 4 * WORD;
+const CELL_HOLDS_INT32: u64 = 2;
+const CELL_HOLDS_DOUBLE: u64 = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Variable {
+    pub name: Tagged,
+    /// In the context.
+    pub offset: usize,
+}
+
+impl<'h> Object<'h> {
+    /// The offset of a ScopeInfo's optional part.
+    pub(super) fn scope_part(&self, is_present: &Formula, offset: &Formula) -> Option<usize> {
+        (!self.holds(self.layout().scope.is_empty) && self.holds(is_present)).then(|| self.evaluate(offset))?
+    }
+
+    /// The name of each local in a ScopeInfo, with its number.
+    fn local_names(&self) -> Option<Vec<(usize, Tagged)>> {
+        let fields = &self.layout().scope;
+        let (count, start) =
+            (self.scope_part(fields.local_count, fields.local_count)?, self.evaluate(fields.local_names)?);
+        if self.holds(fields.has_inline_names) {
+            return Some((0..count).map_while(|number| Some((number, self.tagged(start + number * WORD)?))).collect());
+        }
+        let table = self.field(start)?;
+        let slots = (HASH_TABLE_HEADER..table.slot_count()).step_by(2);
+        let mut names: Vec<_> =
+            slots.filter_map(|slot| Some((table.slot(slot + 1)?.count()?, table.slot(slot)?))).collect();
+        names.sort_by_key(|&(number, _)| number);
+        Some(names)
+    }
+
+    /// A context's own variables, in the order of their slots.
+    pub fn variables(&self) -> Vec<Variable> {
+        let fields = &self.layout().context;
+        let scope =
+            self.of_kind(Kind::Context).and_then(|context| context.field(fields.scope_info)?.of_kind(Kind::ScopeInfo));
+        let Some(scope) = scope else { return Vec::new() };
+        let first = fields.extension + if scope.holds(self.layout().scope.has_extension_slot) { WORD } else { 0 };
+        let names = scope.local_names().unwrap_or_default();
+        names.into_iter().map(|(number, name)| Variable { name, offset: first + number * WORD }).collect()
+    }
+
+    pub fn variable_value(&self, offset: usize) -> Option<Value> {
+        let word = self.tagged(offset)?;
+        let Some(cell) = self.heap.object(word).and_then(|cell| cell.of_kind(Kind::ContextCell)) else {
+            return Some(Value::Tagged(word));
+        };
+        Some(match cell.number::<4>(CELL_STATE)? {
+            CELL_HOLDS_INT32 => Value::Double((cell.number::<4>(CELL_NUMBER)? as i32).into()),
+            CELL_HOLDS_DOUBLE => Value::Double(cell.double(CELL_NUMBER)?),
+            _ => Value::Tagged(cell.tagged(WORD)?),
+        })
+    }
+
+    /// This context and those around it, without the native one that ends the chain.
+    pub fn enclosing_contexts(self) -> impl Iterator<Item = Object<'h>> {
+        let previous = |context: &Self| context.field(context.layout().context.previous)?.of_kind(Kind::Context);
+        std::iter::successors(self.of_kind(Kind::Context), previous).take(MAX_NESTING)
+    }
+}
+
+impl Heap {
+    /// Each realm has one. The Heap keeps them in a list, the newest first.
+    fn native_contexts(&self) -> impl Iterator<Item = Object<'_>> {
+        let native = |word| self.object(word)?.of_kind(Kind::NativeContext);
+        let heads = self.isolate.place.all(self.memory()).filter_map(move |word| native(Tagged(word)));
+        let next = move |context: &Object| native(context.tagged(context.bytes.len().checked_sub(2 * WORD)?)?);
+        heads.flat_map(move |head| std::iter::successors(Some(head), next).take(MAX_NESTING))
+    }
+
+    /// That of the program's main realm, which is the oldest to have a `process` if any has.
+    pub fn native_context(&self) -> Option<Object<'_>> {
+        let find = || {
+            let has_process =
+                |context: &Object| context.global_object().is_some_and(|global| global.get("process").is_some());
+            let mut contexts: Vec<Object> = self.native_contexts().collect();
+            contexts.reverse();
+            contexts.iter().find(|context| has_process(context)).or(contexts.first()).map(Object::address)
+        };
+        self.object_at((*self.main_context.get_or_init(find))?)
+    }
+
+    pub fn global_object(&self) -> Option<Object<'_>> {
+        self.native_context()?.global_object()
+    }
+}
+
+impl<'h> Object<'h> {
+    fn global_object(&self) -> Option<Object<'h>> {
+        self.field(self.layout().context.extension)?.of_kind(Kind::GlobalObject)
+    }
+}

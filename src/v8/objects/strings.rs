@@ -1,0 +1,118 @@
+//! Strings in all of V8's forms: flat, concatenated, sliced, thin and external, of one or two bytes a character.
+
+use std::borrow::Cow;
+
+use super::Object;
+use crate::dump::Address;
+use crate::v8::layout::Kind;
+use crate::v8::tagged::WORD;
+
+const ONE_BYTE_FLAG: u16 = 8;
+const UNCACHED_EXTERNAL_FLAG: u16 = 16;
+/// V8's limit is just under this.
+const MAX_LENGTH: usize = 1 << 29;
+/// Names longer than this are cut.
+const NAME_LENGTH: usize = 1024;
+
+/// The start of a string, in the UTF-16 code units by which JavaScript and V8's source positions count.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Text {
+    pub units: Vec<u16>,
+    /// Of the whole string.
+    pub length: usize,
+}
+
+impl Text {
+    pub fn to_lossy(&self) -> String {
+        String::from_utf16_lossy(&self.units)
+    }
+}
+
+/// A run of characters.
+pub(crate) struct Run<'h> {
+    pub bytes: Cow<'h, [u8]>,
+    pub is_one_byte: bool,
+}
+
+impl<'h> Object<'h> {
+    pub fn string_length(&self) -> Option<usize> {
+        let length = self.kind().is_string().then(|| self.number::<4>(self.layout().string.length))?? as usize;
+        (length < MAX_LENGTH).then_some(length)
+    }
+
+    fn character_size(&self) -> usize {
+        if self.shape.instance_type & ONE_BYTE_FLAG != 0 { 1 } else { 2 }
+    }
+
+    /// The size of an external string's characters, which lie outside the heap.
+    pub fn external_size(&self) -> Option<usize> {
+        Some(self.of_kind(Kind::ExternalString)?.string_length()? * self.character_size())
+    }
+
+    /// `count` characters from `start` of a string that holds its own.
+    pub(crate) fn run(&self, start: usize, count: usize) -> Option<Run<'h>> {
+        let (fields, width) = (&self.layout().string, self.character_size());
+        let bytes = match self.kind() {
+            Kind::SeqString => {
+                Cow::Borrowed(self.bytes.get(fields.characters + start * width..)?.get(..count * width)?)
+            }
+            // The address of the characters follows that of the C++ resource, unless only a call to it would tell.
+            Kind::ExternalString if self.shape.instance_type & UNCACHED_EXTERNAL_FLAG == 0 => {
+                let characters = Address(self.number::<WORD>(fields.resource + WORD)?);
+                self.heap.memory().read(characters + (start * width) as u64, count * width)?
+            }
+            _ => return None,
+        };
+        Some(Run { bytes, is_one_byte: width == 1 })
+    }
+
+    /// The first `limit` characters. `None` if any is damaged or not in the dump.
+    pub fn text(&self, limit: usize) -> Option<Text> {
+        let (fields, length) = (&self.layout().string, self.string_length()?);
+        let mut units = Vec::new();
+        // What remains to be read, the next on top: a string, where to start in it, and how much.
+        let mut pending = vec![(*self, 0, length.min(limit))];
+        // Each concatenation adds a character, so a sound string has fewer parts than this and only a cycle has more.
+        let mut steps_left = (4 * length + 8).min(self.heap.object_limit() + 4 * length.min(limit));
+        while let Some((string, start, count)) = pending.pop() {
+            steps_left = steps_left.checked_sub(1)?;
+            match string.kind() {
+                _ if count == 0 => {}
+                Kind::ConsString => {
+                    let first = string.field(fields.first)?;
+                    let split = first.string_length()?;
+                    let from_first = split.saturating_sub(start).min(count);
+                    if from_first < count {
+                        pending.push((string.field(fields.second)?, start.saturating_sub(split), count - from_first));
+                    }
+                    pending.push((first, start, from_first));
+                }
+                Kind::SlicedString => {
+                    pending.push((string.field(fields.parent)?, start + string.tagged(fields.offset)?.count()?, count));
+                }
+                Kind::ThinString => pending.push((string.field(fields.actual)?, start, count)),
+                _ => match string.run(start, count)? {
+                    Run { bytes, is_one_byte: true } => units.extend(bytes.iter().map(|&byte| u16::from(byte))),
+                    Run { bytes, .. } => units.extend(bytes.as_chunks().0.iter().map(|&unit| u16::from_le_bytes(unit))),
+                },
+            }
+        }
+        Some(Text { units, length })
+    }
+
+    /// A short string, such as the name of a property or function.
+    pub fn name_text(&self) -> Option<Cow<'h, str>> {
+        let flat = self.run(0, self.string_length()?.min(NAME_LENGTH));
+        match flat {
+            Some(Run { bytes: Cow::Borrowed(bytes), is_one_byte: true }) if bytes.is_ascii() => {
+                str::from_utf8(bytes).ok().map(Cow::Borrowed)
+            }
+            _ => Some(self.text(NAME_LENGTH)?.to_lossy().into()),
+        }
+    }
+
+    /// The text of the string in the field at `offset`, unless it is empty.
+    pub(super) fn name_at(&self, offset: usize) -> Option<Cow<'h, str>> {
+        self.field(offset)?.name_text().filter(|name| !name.is_empty())
+    }
+}

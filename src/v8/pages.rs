@@ -1,0 +1,111 @@
+//! The pages of one heap, indexed for lookups by address.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::dump::Address;
+
+/// Every page starts at a multiple of this, and all but large-object pages are this long.
+pub const PAGE_ALIGNMENT: u64 = 256 * 1024;
+
+pub const READ_ONLY_SPACE: &str = "read_only_space";
+pub const NEW_SPACE: &str = "new_space";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PageState {
+    InUse,
+    /// Committed but holding only stale bytes: from-space, and the pages of to-space that allocation has not reached.
+    /// In the middle of a collection live objects can still be here.
+    Idle,
+    /// On no space's list. The same caveat holds.
+    Released,
+}
+
+#[derive(Clone, Debug)]
+pub struct Page {
+    pub address: Address,
+    pub size: u64,
+    /// As `v8.getHeapSpaceStatistics()` names it.
+    pub space: &'static str,
+    pub state: PageState,
+    /// Where objects lie.
+    pub area: Range<Address>,
+    /// V8's own count of the bytes that it has handed out here.
+    pub allocated_bytes: Option<u64>,
+    /// The linear allocation areas, which hold neither objects nor fillers. In ascending order.
+    pub unused: Vec<Range<Address>>,
+    /// The part of the area that the dump holds, as offsets into its file.
+    pub in_file: Range<usize>,
+}
+
+impl Page {
+    pub fn is_in_use(&self) -> bool {
+        self.state == PageState::InUse
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.space == READ_ONLY_SPACE
+    }
+
+    /// Holds one object, however long its area is.
+    pub fn is_large(&self) -> bool {
+        self.space.ends_with("large_object_space")
+    }
+
+    pub fn missing_bytes(&self) -> u64 {
+        (self.area.end - self.area.start).saturating_sub(self.in_file.len() as u64)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PageIndex(pub u32);
+
+/// In ascending order, and disjoint.
+pub struct Pages {
+    list: Vec<Page>,
+    by_start: FxHashMap<u64, PageIndex>,
+}
+
+impl Pages {
+    pub fn new(mut list: Vec<Page>) -> Self {
+        // A large object can hold bytes that look like a page, and a released page's header can outlive its reuse.
+        list.sort_by_key(|page| page.address);
+        let mut end = Address(0);
+        list.retain(|page| {
+            let is_apart = page.address >= end;
+            if is_apart && page.state != PageState::Released {
+                end = page.address + page.size;
+            }
+            is_apart
+        });
+        let by_start =
+            list.iter().zip(0..).map(|(page, index)| (page.address.0 / PAGE_ALIGNMENT, PageIndex(index))).collect();
+        Self { list, by_start }
+    }
+
+    pub fn all(&self) -> &[Page] {
+        &self.list
+    }
+
+    #[inline]
+    pub fn get(&self, index: PageIndex) -> &Page {
+        &self.list[index.0 as usize]
+    }
+
+    pub fn indexed(&self) -> impl Iterator<Item = (PageIndex, &Page)> {
+        (0..).map(PageIndex).zip(&self.list)
+    }
+
+    /// The page on which an object at `address` would start.
+    #[inline]
+    pub fn of_object(&self, address: Address) -> Option<PageIndex> {
+        self.by_start.get(&(address.0 / PAGE_ALIGNMENT)).copied()
+    }
+
+    /// Unlike `of_object`, also for an address far into a large object.
+    pub fn containing(&self, address: Address) -> Option<PageIndex> {
+        let index = self.list.partition_point(|page| page.address <= address).checked_sub(1)?;
+        (address - self.list[index].address < self.list[index].size).then_some(PageIndex(index as u32))
+    }
+}
