@@ -15,11 +15,13 @@ fn pending() -> MutexGuard<'static, BTreeMap<usize, Undo>> {
     PENDING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub fn undo_with(undo: impl FnOnce() + Send + 'static) -> Guard {
+/// Does something, and keeps the way to undo it, with no interruption between the two.
+pub fn undoable<T, E, U: FnOnce() + Send + 'static>(act: impl FnOnce() -> Result<(T, U), E>) -> Result<(T, Guard), E> {
     static NEXT: AtomicUsize = AtomicUsize::new(0);
-    let id = NEXT.fetch_add(1, Relaxed);
-    pending().insert(id, Box::new(undo));
-    Guard(id)
+    let (mut pending, id) = (pending(), NEXT.fetch_add(1, Relaxed));
+    let (done, undo) = act()?;
+    pending.insert(id, Box::new(undo));
+    Ok((done, Guard(id)))
 }
 
 impl Drop for Guard {

@@ -61,6 +61,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(safe)
 }
 
+/// The lines of source code or the like, printable, with their tabs as spaces.
+pub fn listing_lines(text: &str) -> impl Iterator<Item = String> {
+    text.lines().map(|line| printable(&line.replace('\t', "    ")).into_owned())
+}
+
 /// At most `width` terminal columns of `text`, ending in `…` when cut.
 pub fn clipped(text: &str, width: usize) -> Cow<'_, str> {
     if text.len() <= width || text.width() <= width {

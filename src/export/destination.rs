@@ -37,10 +37,16 @@ impl Destination {
         // Through a symbolic link, the file that it names is replaced and the link stays.
         let target =
             fs::canonicalize(path).or_else(|_| std::path::absolute(path)).map_err(Error::file("write", path))?;
-        let pending = tempfile::Builder::new().prefix(".heapgrok-").tempfile_in(target.parent().unwrap_or(&target));
-        let pending = pending.map_err(|error| Error::file("write", path)(error.kind().into()))?;
-        let temporary = pending.path().to_owned();
-        Ok(Self::Pending(pending, target, interruption::undo_with(move || drop(fs::remove_file(temporary)))))
+        let begin = || {
+            let pending =
+                tempfile::Builder::new().prefix(".heapgrok-").tempfile_in(target.parent().unwrap_or(&target))?;
+            let temporary = pending.path().to_owned();
+            io::Result::Ok((pending, move || drop(fs::remove_file(temporary))))
+        };
+        // The error's own text would name the temporary file.
+        let (pending, guard) =
+            interruption::undoable(begin).map_err(|error| Error::file("write", path)(error.kind().into()))?;
+        Ok(Self::Pending(pending, target, guard))
     }
 
     pub fn write(self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::report::{Facts, Report, Section, Shape, Table};
+use crate::text;
 
 const SCHEMA: u32 = 1;
 
@@ -24,9 +25,29 @@ pub fn write(report: &Report, limit: usize, out: &mut dyn Write) -> io::Result<(
 
 fn member<W: Write + ?Sized>(out: &mut W, separator: &str, key: &str, value: &impl Serialize) -> io::Result<()> {
     out.write_all(separator.as_bytes())?;
-    serde_json::to_writer(&mut *out, key)?;
+    write_value(out, key)?;
     out.write_all(b":")?;
-    Ok(serde_json::to_writer(out, value)?)
+    write_value(out, value)
+}
+
+pub fn write_value(out: &mut (impl Write + ?Sized), value: &(impl Serialize + ?Sized)) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Printable))?)
+}
+
+/// Also escapes what JSON allows as it is, but a terminal would obey.
+struct Printable;
+
+impl serde_json::ser::Formatter for Printable {
+    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        const DELETE: u8 = 0x7f;
+        if fragment.bytes().fold(0, u8::max) < DELETE {
+            return out.write_all(fragment.as_bytes());
+        }
+        fragment.chars().try_for_each(|character| match text::is_unprintable(character) {
+            true => write!(out, "\\u{:04x}", u32::from(character)),
+            false => write!(out, "{character}"),
+        })
+    }
 }
 
 fn write_facts(facts: &Facts, out: &mut dyn Write) -> io::Result<()> {

@@ -28,7 +28,7 @@ pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::
             Section::Listing { title, text, .. } => {
                 heading(title, out)?;
                 // Indented code, unlike fenced code, cannot be ended by anything in it.
-                text.lines().try_for_each(|line| writeln!(out, "    {}", text::printable(line)))?;
+                text::listing_lines(text).try_for_each(|line| writeln!(out, "    {line}"))?;
             }
         }
     }

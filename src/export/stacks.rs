@@ -20,9 +20,7 @@ fn label(function: &Function) -> String {
 
 /// A line for each stack that has weight: its frames from the outermost, with `;` between them.
 pub fn folded(tree: &CallTree, out: &mut dyn Write) -> io::Result<()> {
-    // Readers take a line that starts with `#` for a comment, and a private method's name starts so.
-    let labels: Vec<String> =
-        tree.functions().iter().map(|function| label(function).replace(';', ",").replace("# ", "#")).collect();
+    let labels: Vec<String> = tree.functions().iter().map(|function| label(function).replace(';', ",")).collect();
     let (mut stack, mut lengths) = (String::new(), Vec::new());
     for step in tree.walk() {
         let Step::Enter(node) = step else {
@@ -56,7 +54,7 @@ pub fn speedscope(tree: &CallTree, name: &str, out: &mut dyn Write) -> io::Resul
         out,
         r#"{{"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"heapgrok","shared":{{"frames":"#
     )?;
-    serde_json::to_writer(&mut *out, &tree.functions().iter().map(frame).collect::<Vec<_>>())?;
+    super::json::write_value(out, &tree.functions().iter().map(frame).collect::<Vec<_>>())?;
     write!(out, r#"}},"profiles":[{{"type":"evented","name":{},"unit":"{unit}","startValue":0,"#, json!(name))?;
     write!(out, r#""endValue":{},"events":["#, tree.total(Node::ROOT).amount)?;
     let (mut at, mut separator) = (0u64, "");

@@ -30,7 +30,7 @@ pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::
             Section::Table(table) => write_table(table, &report.title, limit, out)?,
             Section::Listing { title, text, .. } => {
                 heading(title, out)?;
-                text.lines().try_for_each(|line| writeln!(out, "{MARGIN}{}", text::printable(line)))?;
+                text::listing_lines(text).try_for_each(|line| writeln!(out, "{MARGIN}{line}"))?;
             }
         }
     }

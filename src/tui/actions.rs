@@ -139,8 +139,10 @@ impl App {
         if let Some(flame) = content.shown_flame() {
             return flame.zoom_in();
         }
-        let Some(link) = content.reader.current().and_then(|row| row.link.clone()) else {
-            return navigate(page, Command::Toggle);
+        let row = content.reader.current();
+        let Some(link) = row.as_ref().and_then(|row| row.link.clone()) else {
+            let is_leaf = row.is_some_and(|row| row.children.is_none());
+            return self.obey(if is_leaf { Command::Details } else { Command::Toggle });
         };
         let marked = page.mark.take().and_then(|mark| content.reader.row(mark).link.as_ref()?.spanning(&link));
         self.descend(|source| Page::open(source, marked.unwrap_or(link)));

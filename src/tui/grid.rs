@@ -10,10 +10,9 @@ pub const GAP: usize = 2;
 /// ` 100.0%`
 pub const PERCENT_WIDTH: usize = 7;
 /// Text is not squeezed below this; other columns give way first.
-const MIN_TEXT_WIDTH: usize = 14;
-/// A bar is drawn only while each column of text keeps this much.
-const EASY_TEXT_WIDTH: usize = 28;
-const BAR_WIDTHS: [usize; 4] = [20, 12, 8, 5];
+const MIN_TEXT_WIDTH: usize = 12;
+/// Widths of the bar, each with the width that it must leave to every column of text.
+const BARS: [(usize, usize); 4] = [(20, 100), (12, 40), (8, 22), (5, 16)];
 
 /// The levels of one tree, and the members of all groups, line up because they share a grid.
 #[derive(Default)]
@@ -43,6 +42,17 @@ pub struct Slot {
     pub bar: usize,
     is_text: bool,
     title_width: usize,
+    keep: Keep,
+}
+
+/// Which columns give way on a narrow screen: the lowest, and of those the rightmost.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Keep {
+    /// A REF, which the keys follow and copy without its being seen.
+    Hardly,
+    Ordinary,
+    /// The process's own values.
+    Gladly,
 }
 
 impl Slot {
@@ -61,8 +71,8 @@ impl Grid {
             has_share: heading.share_of.is_some(),
             bar: 0,
             is_text: false,
-            // There is room for the arrow of a sort.
-            title_width: heading.title.width() + 1,
+            title_width: heading.title.width(),
+            keep: Keep::Ordinary,
         });
         Self { label: table.label_column(), is_tree: false, weight: table.weight_column(), slots: slots.collect() }
     }
@@ -71,8 +81,13 @@ impl Grid {
     pub fn measure(&mut self, cells: &[Value], indent: usize) {
         let label = self.label.or(self.slots.first().map(|slot| slot.column));
         self.label = label;
-        for slot in &mut self.slots {
+        for (position, slot) in self.slots.iter_mut().enumerate() {
             let cell = &cells[slot.column];
+            slot.keep = match cell {
+                Value::Reference(_) if position > 0 => Keep::Hardly,
+                Value::Private { .. } => Keep::Gladly,
+                _ => slot.keep,
+            };
             let width = cell.to_string().width() + if label == Some(slot.column) { indent } else { 0 };
             if width > 0 {
                 slot.width = slot.width.max(width).max(slot.title_width);
@@ -88,13 +103,15 @@ impl Grid {
         let needed = |slots: &[Slot], cap: usize| self.squeezed(slots, cap).map(|slot| slot.span()).sum::<usize>();
         let is_essential = |slot: &Slot| [self.label, self.weight].contains(&Some(slot.column));
         while needed(&slots, MIN_TEXT_WIDTH) > width
-            && let Some(last) = slots.iter().rposition(|slot| !is_essential(slot))
+            && let Some(least) = (0..slots.len())
+                .rev()
+                .filter(|&index| !is_essential(&slots[index]))
+                .min_by_key(|&index| slots[index].keep)
         {
-            slots.remove(last);
+            slots.remove(least);
         }
-        // A long bar takes only room that nothing wants; a short one may cost the text some.
-        let fits = |&bar: &usize| needed(&slots, EASY_TEXT_WIDTH.max(bar * bar / 3)) + bar < width;
-        let bar = BAR_WIDTHS.into_iter().find(fits).filter(|_| self.weight.is_some()).unwrap_or(0);
+        let fits = |&(bar, text): &(usize, usize)| self.weight.is_some() && needed(&slots, text) + bar < width;
+        let bar = BARS.into_iter().find(fits).map_or(0, |(bar, _)| bar);
         let room = width - if bar > 0 { bar + 1 } else { 0 };
         let cap = (1..width).rfind(|&cap| needed(&slots, cap) <= room).unwrap_or(1);
         let with_bar = |slot: Slot| Slot { bar: if self.weight == Some(slot.column) { bar } else { 0 }, ..slot };

@@ -1,5 +1,6 @@
 //! One view on a tab's trail: its report while it loads, and what the user does to it.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use regex::Regex;
@@ -112,8 +113,10 @@ impl Page {
         }));
     }
 
-    pub fn title(&self) -> &str {
-        self.report().map(|report| report.title.as_str()).filter(|title| !title.is_empty()).unwrap_or(&self.name)
+    /// The report's own, unless that only repeats the name of the file.
+    pub fn title(&self, file: &str) -> &str {
+        let title = self.report().map(|report| report.title.as_str());
+        title.filter(|title| !title.is_empty() && !Path::new(title).ends_with(file)).unwrap_or(&self.name)
     }
 
     pub fn report(&self) -> Option<&Report> {

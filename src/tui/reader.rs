@@ -47,8 +47,15 @@ impl Reader {
         let outline = &self.outline;
         let first_row = |level| outline.index_of(Line::Row(Place { level, row: 0 }));
         let main = outline.report.main_index().and_then(first_row).filter(|&line| line < FIRST_SCREEN);
-        let sections = (0..outline.report.sections.len()).filter(|&level| outline.level(level).kind != Kind::Headline);
-        main.or_else(|| sections.filter_map(first_row).find(|&line| line < FIRST_SCREEN)).unwrap_or(0)
+        let rows = || {
+            (0..FIRST_SCREEN).filter_map(|index| match outline.line(index)? {
+                Line::Row(place) => Some((index, outline.level(place.level), place.row)),
+                _ => None,
+            })
+        };
+        let linked = || rows().find(|(_, level, row)| level.table.link(*row).is_some());
+        let any = || rows().find(|(_, level, _)| level.kind != Kind::Headline);
+        main.or_else(|| linked().or_else(any).map(|(index, ..)| index)).unwrap_or(0)
     }
 
     pub fn line(&self) -> Line {

@@ -26,11 +26,6 @@ const GRACE: Duration = Duration::from_millis(8);
 const FRAME_BUFFER: usize = 1 << 16;
 
 pub fn run(mut app: App) -> Result<()> {
-    let _cleanup = interruption::undo_with(|| {
-        // The lock is kept to the end, so that no frame is drawn over the shell.
-        std::mem::forget(io::stdout().lock());
-        leave();
-    });
     let (drawing_thread, report_panic) = (thread::current().id(), panic::take_hook());
     panic::set_hook(Box::new(move |panic| {
         // A worker's panic is shown in the page that it was working for.
@@ -39,7 +34,13 @@ pub fn run(mut app: App) -> Result<()> {
             report_panic(panic);
         }
     }));
-    let outcome = enter().and_then(|()| serve(&mut app));
+    let give_back = || {
+        // The lock is kept to the end, so that no frame is drawn over the shell.
+        std::mem::forget(io::stdout().lock());
+        leave();
+    };
+    let entered = interruption::undoable(|| enter().map(|()| ((), give_back)));
+    let outcome = entered.and_then(|_guard| serve(&mut app));
     leave();
     // The process is about to end, which frees gigabytes faster than their destructors do.
     std::mem::forget(app);

@@ -76,8 +76,8 @@ fn write_facts(facts: &Facts, out: &mut dyn Write) -> io::Result<()> {
 fn write_listing(title: &str, text: &str, out: &mut dyn Write) -> io::Result<()> {
     begin_section("", title, out)?;
     write!(out, "<pre>")?;
-    let mut lines = text.lines();
-    lines.by_ref().take(MAX_LISTING_LINES).try_for_each(|line| writeln!(out, "{}", escaped(line)))?;
+    let mut lines = text::listing_lines(text);
+    lines.by_ref().take(MAX_LISTING_LINES).try_for_each(|line| writeln!(out, "{}", escaped(&line)))?;
     writeln!(out, "{}</pre></section>", if lines.next().is_some() { "…" } else { "" })
 }
 

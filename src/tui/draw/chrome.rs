@@ -61,7 +61,8 @@ pub fn breadcrumb(app: &App, theme: Theme, frame: &mut Frame, area: Rect) {
         .map(|state| format!(" {} ─", text::clipped(&state, MAX_CRUMB_WIDTH)))
         .collect::<String>();
     let room = usize::from(area.width).saturating_sub(states.width() + "─  ─".width());
-    let titles = std::iter::once(app.settings.name.as_str()).chain(app.trail().iter().map(|page| page.title()));
+    let titles = std::iter::once(app.settings.name.as_str())
+        .chain(app.trail().iter().map(|page| page.title(&app.settings.name)));
     let mut crumbs: Vec<String> = titles.map(|title| text::printable(title).into_owned()).collect();
     let last = text::clipped(&crumbs.pop().unwrap_or_default(), room).into_owned();
     let mut before = String::new();

@@ -138,8 +138,8 @@ impl Painter {
             let sort = sort.filter(|sort| sort.column == title);
             let arrow = sort.map_or("", |sort| if sort.descending { "↓" } else { "↑" });
             let indent = if grid.is_tree && grid.label == Some(slot.column) { "  " } else { "" };
-            let title = text::clipped(&format!("{indent}{title}{arrow}"), slot.width).into_owned();
-            let title = if slot.is_numeric { format!("{title:>0$}", slot.width) } else { title };
+            let title = text::clipped(&format!("{indent}{title}"), slot.width).into_owned();
+            let title = if slot.is_numeric { format!("{title:>0$}", slot.width) } else { title } + arrow;
             span((
                 format!("{title:0$}", slot.span()),
                 if sort.is_some() { self.theme.warning() } else { self.theme.faint() }.bold(),

@@ -179,7 +179,7 @@ impl Outline {
             if table.is_empty() && matches!(kind, Kind::Headline | Kind::Facts) {
                 continue;
             }
-            let has_title = !table.title.is_empty() && table.title != self.report.title;
+            let has_title = !["", &self.report.title].contains(&&*table.title) && self.report.sections.len() > 1;
             if self.len > 0 {
                 self.append(Line::Blank, 1);
             }

@@ -51,7 +51,7 @@ pub fn facts(facts: &Facts, width: usize) -> Table {
 }
 
 pub fn listing(title: &str, text: &str) -> Table {
-    let lines = text.lines().map(|line| line.replace('\t', "    ")).collect();
+    let lines = text::listing_lines(text).collect();
     Table::of("", title, lines).for_people("Line", String::clone).build()
 }
 

@@ -1,1 +1,5 @@
-//! Call trees and GC causes.
+//! Call trees, timelines and the causes of collections.
+
+mod gccauses;
+mod profiles;
+mod samples;

@@ -75,7 +75,7 @@ fn summary(isolate: usize) -> Report {
     let sentence = "The heap ran out of memory after a long and eventful life, most of which it spent on sessions";
     let facts = Facts::new("Process")
         .fact("isolate", "Isolate", format!("number {isolate}"))
-        .fact("fruit", "Fruit", Value::Count(3))
+        .fact("fruit_count", "Fruit", Value::Count(3))
         .leading_to(View::inspect("fruit"))
         .fact("token", "Token", Value::private("hunter2"));
     Report::new("summary")

@@ -28,7 +28,7 @@ fn the_help_fits_a_small_terminal() {
 #[test]
 fn enter_follows_and_escape_returns_to_the_row_left() {
     let mut user = user(&["summary"]);
-    user.is_on("Isolate").press("j⏎").sees("summary › fruit").press("jj⏎").sees("fruit › @3");
+    user.is_on("Fruit").press("⏎").sees("summary › fruit").press("jj⏎").sees("fruit › @3");
     user.press("⎋").is_on("quince").press("⌫").is_on("Fruit").press("⎋").is_on("Fruit");
     user.press("]").is_on("const token").press("]").is_on("pear").press("[[").is_on("Isolate");
 }
@@ -36,7 +36,7 @@ fn enter_follows_and_escape_returns_to_the_row_left() {
 #[test]
 fn each_tab_keeps_its_trail() {
     let mut user = user(&["summary", "fruit"]);
-    user.press("2j⏎").sees("Object  @2").press("⇥").is_on("Isolate").press("9⇥").sees("Object  @2");
+    user.press("2j⏎").sees("Object  @2").press("⇥").is_on("Fruit").press("9⇥").sees("Object  @2");
 }
 
 #[test]
@@ -87,8 +87,8 @@ fn the_first_look_stands_until_the_summary_comes_and_keys_work_meanwhile() {
 #[test]
 fn failures_are_shown_in_place() {
     let mut user = user(&["summary", "panic"]);
-    user.press(":plum⏎").sees("there is no plum; try another").press("⎋").is_on("Isolate");
-    user.press("2").sees("heapgrok failed here (on purpose)").press("1").is_on("Isolate");
+    user.press(":plum⏎").sees("there is no plum; try another").press("⎋").is_on("Fruit");
+    user.press("2").sees("heapgrok failed here (on purpose)").press("1").is_on("Fruit");
 }
 
 #[test]
