@@ -107,12 +107,6 @@ impl Binary {
         self.headers.segments_of(PT_LOAD).find(holds)
     }
 
-    pub(super) fn address_of_offset(&self, offset: u64) -> Option<u64> {
-        let mut segments = self.headers.segments_of(PT_LOAD);
-        let segment = segments.find(|segment| offset.wrapping_sub(segment.p_offset) < segment.p_filesz)?;
-        Some(segment.p_vaddr.wrapping_add(offset.wrapping_sub(segment.p_offset)))
-    }
-
     fn contents(&self, section: &SectionHeader) -> &[u8] {
         clamped(self.input.bytes(), section.sh_offset, section.sh_size)
     }

@@ -165,11 +165,14 @@ impl Memory {
     /// beside the code that it compiles.
     pub fn original_address(&self, address: Address) -> Option<Address> {
         let mapping = self.mapping_at(address)?;
-        let path = mapping.name.as_deref()?;
-        let module = self.modules.iter().find(|module| module.path == path)?;
-        let binary = self.binary(module)?;
-        let linked = binary.address_of_offset(mapping.offset.wrapping_add(address - mapping.start))?;
-        Some(module.base + linked.wrapping_sub(binary.linked_base()))
+        let is_second = mapping.is_file_backed && self.module_at(address).is_none();
+        let module =
+            self.modules.iter().filter(|_| is_second).find(|module| Some(&module.path) == mapping.name.as_ref())?;
+        let offset = mapping.offset.wrapping_add(address - mapping.start);
+        let first = self.mappings.partition_point(|own| own.start < module.base);
+        let mut own = self.mappings[first..].iter().take_while(|own| own.start - module.base < module.size);
+        let by_mapping = own.find(|own| own.name == mapping.name && offset.wrapping_sub(own.offset) < own.len);
+        by_mapping.map(|own| own.start + offset.wrapping_sub(own.offset))
     }
 
     /// Where the module's `.eh_frame_hdr` is, by the headers in its file or else in the dump.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::short_name;
+use super::unwind::MachineFrame;
+use super::{JsCall, short_name};
 use crate::dump::Address;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -39,6 +40,10 @@ pub struct Site {
     pub file: Option<String>,
     pub line: Option<u32>,
     pub column: Option<u32>,
+    /// The code keeps no position for this place, so the line and column are those of the function.
+    pub is_function_start: bool,
+    /// What compiled a JavaScript function, or the marker of one of V8's own frames.
+    pub tier: Option<&'static str>,
     pub module: Option<String>,
     pub module_offset: Option<u64>,
     /// Compiled into the function of the next frame.
@@ -52,6 +57,7 @@ pub struct Frame {
     pub address: Address,
     pub sp: Option<Address>,
     pub trust: Trust,
+    pub call: Option<JsCall>,
 }
 
 impl FrameKind {
@@ -89,7 +95,9 @@ impl Site {
 
     /// Whether it is JavaScript or WebAssembly that the runtime did not bring with it.
     pub fn is_users(&self) -> bool {
-        let is_bundled = |file: &str| file.starts_with("node:") || file.starts_with("internal/");
+        // Up to Node 14 its own modules have names such as `events.js`.
+        let is_old_module = |file: &str| file.ends_with(".js") && !file.contains(['/', '\\']);
+        let is_bundled = |file: &str| file.starts_with("node:") || file.starts_with("internal/") || is_old_module(file);
         matches!(self.kind, FrameKind::Js | FrameKind::Wasm) && !self.file.as_deref().is_some_and(is_bundled)
     }
 
@@ -106,13 +114,21 @@ impl Site {
 }
 
 impl Frame {
+    pub(super) fn new(site: Arc<Site>, machine: &MachineFrame) -> Self {
+        Self { site, address: machine.pc, sp: machine.sp, trust: machine.trust, call: None }
+    }
+
     pub fn label(&self) -> String {
         self.site.label().unwrap_or_else(|| self.address.to_string())
     }
 
     /// Interpreted functions share one return address, so a JavaScript call site is its function and position.
     pub fn is_at_site_of(&self, other: &Self) -> bool {
-        let is_same_code = self.site.kind == FrameKind::Js || self.address == other.address;
-        is_same_code && (Arc::ptr_eq(&self.site, &other.site) || self.site == other.site)
+        match (&*self.site, &*other.site) {
+            (a @ Site { kind: FrameKind::Js, .. }, b @ Site { kind: FrameKind::Js, .. }) => {
+                (a.line, a.column, &a.function, &a.file) == (b.line, b.column, &b.function, &b.file)
+            }
+            (a, b) => self.address == other.address && (Arc::ptr_eq(&self.site, &other.site) || a == b),
+        }
     }
 }

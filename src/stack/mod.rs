@@ -3,6 +3,8 @@
 mod diagnosis;
 pub mod disassembly;
 mod frame;
+mod js;
+mod scraps;
 pub mod search;
 mod shape;
 mod signature;
@@ -13,6 +15,7 @@ mod words;
 
 pub use diagnosis::{Cause, Diagnosis};
 pub use frame::{Frame, FrameKind, Site, Trust};
+pub use js::{Argument, JsCall, Runtime};
 pub use shape::{MAX_MERGE_DISTANCE, Merged, StackShape};
 pub use signature::signature;
 pub use symbols::{Symbols, demangle, short_name};

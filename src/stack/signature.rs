@@ -74,9 +74,13 @@ pub fn signature(diagnosis: &Diagnosis, stack: &Stack) -> String {
     let reason = diagnosis.crash.as_ref().map_or("", |crash| crash.reason.split(" / ").next().unwrap_or_default());
     let (heading, frames) = match diagnosis.cause {
         Cause::OutOfMemory => ("OOM".to_owned(), Vec::new()),
-        Cause::UncaughtException => {
-            (format!("uncaught {}", diagnosis.exception_class().unwrap_or("exception")), Vec::new())
-        }
+        Cause::UncaughtException => (
+            format!(
+                "uncaught {}",
+                diagnosis.exception.as_ref().and_then(|exception| exception.class.as_deref()).unwrap_or("exception")
+            ),
+            Vec::new(),
+        ),
         Cause::StackOverflow => return [vec!["stack overflow".to_owned()], stack.recursion()].concat().join(" | "),
         Cause::FailedCheck => ("failed check".to_owned(), native_names(stack)),
         Cause::Abort => ("abort".to_owned(), native_names(stack)),

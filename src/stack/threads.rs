@@ -4,10 +4,13 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::js::{FrameReader, Isolate, Runtime};
 use super::unwind::{MAX_FRAMES, MachineFrame, Unwinder};
-use super::{Frame, Merged, Site, StackShape, Symbols, Trust};
+use super::{Frame, FrameKind, Merged, Site, StackShape, Symbols, Trust};
+use crate::consts::Table;
 use crate::dump::{Address, Crash, Dump, Registers, Thread};
 use crate::error::Warning;
+use crate::v8::Engine;
 
 /// A stack this deep is taken for a runaway recursion, and merged unless the user says otherwise.
 pub const RUNAWAY_DEPTH: usize = 500;
@@ -15,6 +18,10 @@ const RUNAWAY_MERGE_DISTANCE: usize = 100;
 
 pub struct Stacks {
     symbols: Symbols,
+    /// A table that the user gave, which can name things even where there is no heap.
+    pub(super) given_table: Option<&'static Table>,
+    find_engine: Box<dyn Fn() -> Option<Arc<Engine>> + Send + Sync>,
+    runtime: OnceLock<Option<Result<Runtime, &'static str>>>,
     /// In the order of the dump's threads.
     threads: Vec<OnceLock<Stack>>,
 }
@@ -23,6 +30,8 @@ pub struct Stacks {
 pub struct Stack {
     /// Innermost first.
     pub frames: Vec<Frame>,
+    /// The index of the isolate that the thread runs.
+    pub isolate: Option<usize>,
     /// The outermost signal whose handler is running.
     pub interruption: Option<Interruption>,
 }
@@ -35,8 +44,20 @@ pub struct Interruption {
 }
 
 impl Stacks {
-    pub fn new(dump: Arc<Dump>) -> Self {
-        Self { threads: dump.threads().iter().map(|_| OnceLock::new()).collect(), symbols: Symbols::new(dump) }
+    /// `find_engine` is called when V8 is first needed.
+    pub fn new(
+        dump: Arc<Dump>,
+        given_table: Option<&'static Table>,
+        find_engine: impl Fn() -> Option<Arc<Engine>> + Send + Sync + 'static,
+    ) -> Self {
+        let threads = dump.threads().iter().map(|_| OnceLock::new()).collect();
+        Self {
+            symbols: Symbols::new(dump),
+            given_table,
+            find_engine: Box::new(find_engine),
+            runtime: OnceLock::new(),
+            threads,
+        }
     }
 
     pub fn dump(&self) -> &Dump {
@@ -47,31 +68,54 @@ impl Stacks {
         &self.symbols
     }
 
+    /// `None` where the dump has no heap that can be read.
+    pub fn runtime(&self) -> Option<&Runtime> {
+        self.runtime.get_or_init(|| (self.find_engine)().map(Runtime::new)).as_ref()?.as_ref().ok()
+    }
+
     /// The thread that crashed or, failing that, the main one.
     pub fn thread_of_interest(&self) -> Option<&Thread> {
         let dump = self.dump();
         dump.crashed_thread().or(dump.main_thread()).or(dump.threads().first())
     }
 
+    /// The stack of that thread; an empty one if the dump has no threads.
+    pub fn of_interest(&self) -> &Stack {
+        static EMPTY: Stack = Stack { frames: Vec::new(), isolate: None, interruption: None };
+        self.thread_of_interest().map_or(&EMPTY, |thread| self.of(thread))
+    }
+
     /// `thread` must be one of the dump's.
     pub fn of(&self, thread: &Thread) -> &Stack {
         let index = self.dump().threads().element_offset(thread).expect("the thread is the dump's");
-        self.threads[index].get_or_init(|| self.unwind(thread))
+        self.threads[index].get_or_init(|| {
+            let mut unwinder = Unwinder::new(&self.symbols);
+            let mut frames = unwinder.walk(thread.registers.clone(), Trust::Context);
+            let isolate = self.runtime().and_then(|runtime| runtime.isolate_running(index, &frames));
+            if let Some(isolate) = isolate {
+                rejoin_at_exit(&mut frames, isolate, &mut unwinder);
+            }
+            self.name(&frames, isolate)
+        })
     }
 
-    fn unwind(&self, thread: &Thread) -> Stack {
-        let machine_frames = Unwinder::new(&self.symbols).walk(thread.registers.clone(), Trust::Context);
-        let mut stack = Stack::default();
+    fn name(&self, frames: &[MachineFrame], isolate: Option<Isolate>) -> Stack {
+        let mut stack = Stack { isolate: isolate.map(|isolate| isolate.index), ..Stack::default() };
+        let mut reader = isolate.map(|isolate| FrameReader::new(isolate, frames));
         let mut known: FxHashMap<Address, Vec<Arc<Site>>> = FxHashMap::default();
-        for MachineFrame { pc, sp, trust, interrupted, signal, .. } in machine_frames {
-            let is_return = interrupted.is_none();
-            if let Some(registers) = interrupted.filter(|_| !stack.frames.is_empty()) {
-                let signal = signal.map(|signal| *signal);
-                stack.interruption = Some(Interruption { frame: stack.frames.len(), registers: *registers, signal });
+        for (index, frame) in frames.iter().enumerate() {
+            if let Some(registers) = frame.interrupted.as_deref().filter(|_| index > 0).cloned() {
+                let signal = frame.signal.as_deref().cloned();
+                stack.interruption = Some(Interruption { frame: stack.frames.len(), registers, signal });
             }
-            let look_up = || self.symbols.sites(pc, is_return).into_iter().map(Arc::new).collect();
-            let sites = known.entry(pc - u64::from(is_return)).or_insert_with(look_up);
-            stack.frames.extend(sites.iter().map(|site| Frame { site: site.clone(), address: pc, sp, trust }));
+            let look_up =
+                || self.symbols.sites(frame.pc, frame.interrupted.is_none()).into_iter().map(Arc::new).collect();
+            let sites = known.entry(frame.instruction()).or_insert_with(look_up);
+            let own_fp = frame.fp.filter(|&fp| frames.get(index + 1).is_none_or(|caller| caller.fp != Some(fp)));
+            match reader.as_mut().and_then(|reader| reader.read(frame, own_fp, sites.last()?)) {
+                Some(generated) => stack.frames.extend(generated),
+                None => stack.frames.extend(sites.iter().map(|site| Frame::new(site.clone(), frame))),
+            }
         }
         stack
     }
@@ -88,8 +132,36 @@ impl Stacks {
             let message = format!("no symbols were found for {}; give them with --exe or --symbols", executable.path);
             warnings.push(Warning::new("no_symbols", message));
         }
+        let has_builtins =
+            || stacks().flat_map(|stack| &stack.frames).any(|frame| frame.site.kind == FrameKind::Builtin);
+        let obstacle = match self.runtime.get() {
+            Some(Some(Err(row))) => Some(format!("the table lacks {row}")),
+            Some(None) if has_builtins() => Some("their functions are in the heap, which cannot be read".to_owned()),
+            _ => None,
+        };
+        warnings.extend(
+            obstacle.map(|why| Warning::new("no_js_frames", format!("JavaScript frames are not named: {why}"))),
+        );
         warnings
     }
+}
+
+/// Scanning can stray into frames that are long gone, or miss the frame pointer. The isolate knows where its own frames
+/// begin, so a walk that passed that place by starts again from there.
+fn rejoin_at_exit(frames: &mut Vec<MachineFrame>, isolate: Isolate, unwinder: &mut Unwinder) {
+    let innermost = frames.iter().rfind(|frame| frame.interrupted.is_some());
+    let Some((pc, sp, fp)) = innermost.and_then(|frame| isolate.last_exit(frame.sp?)) else { return };
+    let on_course = frames.iter().position(|frame| frame.fp == Some(fp) && isolate.is_generated(frame.pc));
+    let is_below = |frame: &&MachineFrame| frame.interrupted.is_some() || frame.sp.is_some_and(|own| own < sp);
+    let native = on_course.unwrap_or_else(|| frames.iter().take_while(is_below).count());
+    if on_course.is_none() {
+        frames.truncate(native);
+        frames.extend(unwinder.walk(unwinder.registers(pc.0, sp, Some(fp)), Trust::FramePointer));
+    }
+    // No generated code runs within a call to C++, so what scanning found of it there is left over.
+    let is_sure = frames[..native].iter().position(|frame| frame.trust == Trust::Scan).unwrap_or(native);
+    let strays: Vec<_> = frames.drain(is_sure..native).filter(|frame| !isolate.is_generated(frame.pc)).collect();
+    frames.splice(is_sure..is_sure, strays);
 }
 
 impl Stack {

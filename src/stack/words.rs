@@ -1,7 +1,8 @@
 //! What a word of memory, or a register, appears to be.
 
-use super::{Site, Stacks};
+use super::{Site, Stacks, scraps};
 use crate::dump::{Address, Thread, file_name};
+use crate::v8::{Detail, Tagged};
 
 /// A thread's stack is told from its neighbours by lying in one mapping, and no further than this from its top.
 const MAX_STACK_SIZE: u64 = 64 << 20;
@@ -13,6 +14,25 @@ pub enum Meaning {
     /// A place in a module, or in code that V8 compiled.
     Code(Site),
     Data(Site),
+    Smi(i32),
+    /// A pointer to an object of the heap or, with an offset, into one.
+    Object {
+        address: Address,
+        offset: u64,
+        is_weak: bool,
+        type_name: String,
+        preview: String,
+    },
+    /// One of the maps and objects that V8 has names for.
+    Known {
+        name: &'static str,
+        address: Option<Address>,
+    },
+    /// An object of which only the map is known.
+    Scrap {
+        map: &'static str,
+    },
+    FrameMarker(&'static str),
     Stack {
         thread: u64,
         from_top: i64,
@@ -26,13 +46,23 @@ pub enum Meaning {
 }
 
 impl Stacks {
-    pub fn meaning(&self, word: u64) -> Option<Meaning> {
+    /// `place` is where the word was read, unless that was a register.
+    pub fn meaning(&self, word: u64, place: Option<Address>) -> Option<Meaning> {
+        let marker = || self.runtime()?.isolate(0).marker_at(place?).map(Meaning::FrameMarker);
+        let smi = || Tagged(word).smi().filter(|&smi| smi != 0 && self.runtime().is_some()).map(Meaning::Smi);
+        marker()
+            .or_else(|| self.scrap(word))
+            .or_else(|| self.as_pointer(word))
+            .or_else(smi)
+            .or_else(|| self.own_text(word).map(Meaning::Text))
+    }
+
+    fn as_pointer(&self, word: u64) -> Option<Meaning> {
         let text = || self.text_at(Address(word)).map(Meaning::CString);
         match self.holder(Address(word)) {
             Some(Meaning::Code(site) | Meaning::Data(site)) if site.function.is_none() && text().is_some() => text(),
             Some(pointer @ Meaning::Pointer(_)) => text().or(Some(pointer)),
-            Some(holder) => Some(holder),
-            None => self.own_text(word).map(Meaning::Text),
+            holder => holder,
         }
     }
 
@@ -40,8 +70,12 @@ impl Stacks {
     pub fn holder(&self, address: Address) -> Option<Meaning> {
         let memory = self.dump().memory();
         let mapping = memory.mapping_at(address).filter(|mapping| mapping.readable);
-        if self.symbols().locate(address).is_some() {
-            let site = self.symbols().symbol(address);
+        let site = self.symbols().symbol(address);
+        let generated = || self.runtime()?.code_at(address).map(Meaning::Code).or_else(|| self.object(address));
+        if let Some(generated) = site.function.is_none().then(generated).flatten() {
+            return Some(generated);
+        }
+        if site.module.is_some() {
             let is_code = mapping.is_none_or(|mapping| mapping.executable);
             return Some(if is_code { Meaning::Code(site) } else { Meaning::Data(site) });
         }
@@ -50,6 +84,30 @@ impl Stacks {
         }
         let name = mapping.and_then(|mapping| mapping.name.as_deref()).map(|name| file_name(name).to_owned());
         (mapping.is_some() || memory.region_at(address).is_some()).then_some(Meaning::Pointer(name))
+    }
+
+    fn object(&self, address: Address) -> Option<Meaning> {
+        let (heap, word) = (self.runtime()?.engine.heap_containing(address)?, Tagged(address.0));
+        let pointer = word.upgraded().unwrap_or(word);
+        let pointed_to = heap.object(pointer);
+        let object = pointed_to.or_else(|| heap.object_containing(address))?;
+        if let Some(name) = heap.known_name(pointer) {
+            return Some(Meaning::Known { name, address: Some(object.address()) });
+        }
+        Some(Meaning::Object {
+            address: object.address(),
+            offset: if pointed_to.is_some() { 0 } else { address - object.address() },
+            is_weak: pointed_to.is_some() && pointer != word,
+            type_name: object.short_type_name(),
+            preview: object.preview(Detail::BRIEF),
+        })
+    }
+
+    fn scrap(&self, word: u64) -> Option<Meaning> {
+        let (table, dump) = (self.given_table.filter(|table| !table.known.is_empty())?, self.dump());
+        let known =
+            scraps::known(table, dump, word as u32).map(|known| Meaning::Known { name: known.name, address: None });
+        known.or_else(|| scraps::map_of(table, dump, word).map(|map| Meaning::Scrap { map: map.name }))
     }
 
     /// The thread and its stack pointer.

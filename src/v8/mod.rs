@@ -17,6 +17,7 @@ pub use heap::Heap;
 pub use inspect::{Detail, number_literal, typed_element};
 pub use isolate::Isolate;
 pub use layout::{Kind, Layout, Mask};
+pub(crate) use layout::{Row, rows};
 pub use objects::*;
 pub use pages::{Page, PageIndex, PageState};
 pub use tagged::{Tagged, WORD};

@@ -62,6 +62,10 @@ impl Image {
         self.symbols.get(symbol).map(|extent| extent.start)
     }
 
+    pub fn extent_of(&self, symbol: &str) -> Option<std::ops::Range<u64>> {
+        self.symbols.get(symbol).cloned()
+    }
+
     pub fn bytes_from(&self, address: u64) -> Option<&[u8]> {
         let segment = self.segments.iter().find(|segment| address.wrapping_sub(segment.p_vaddr) < segment.p_memsz)?;
         let bytes = self.input.bytes().get(segment.p_offset as usize..)?.get(..segment.p_filesz as usize)?;

@@ -1,6 +1,7 @@
 //! Makes a table from an executable or `libnode`, which is read and never run.
 
 mod emulator;
+mod frames;
 mod image;
 mod rules;
 mod sizes;
@@ -37,6 +38,7 @@ fn write_table(image: &Image, path: &Path, label: &Label) -> Result<String, Stri
     text += &numbered("frame", frame_markers(image));
     text += &numbered("space", (0..).zip(rules.spaces()));
     text += &rules.rows(image)?;
+    text += &frames::rows(image, &version);
     text += &sizes::rows(image, &types, &rules)?;
     text += "\nend\n";
     sizes::verify(image, &parse::parse(text.clone().leak())?)?;

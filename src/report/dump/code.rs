@@ -29,7 +29,7 @@ pub fn registers(stacks: &Arc<Stacks>, id: Option<u64>) -> Result<Report> {
     let moment = if interruption.is_some() { ", as the signal found them" } else { "" };
     let title = format!("{}: registers{moment}", title(&[thread], crashed));
     let table = Table::of("registers", &title, registers.iter().collect()).column("name", "Register", |row| row.0);
-    let table = with_word(table, stacks, |row| Some(row.1)).top_rows(usize::MAX);
+    let table = with_word(table, stacks, |row| Some(row.1), |_| None).top_rows(usize::MAX);
     Ok(Report::new(title).with_main(table.when_empty("The dump does not hold them.")))
 }
 
@@ -39,7 +39,7 @@ pub fn disassemble(stacks: &Arc<Stacks>, address: Option<Address>, count: usize)
         let cause = format!("code for {} processors cannot be disassembled", dump.cpu().name());
         return Err(Error::input(cause, "`heapgrok memory FILE ADDRESS` shows its words"));
     }
-    let at_crash = || stacks.of(stacks.thread_of_interest()?).stopped_at().map(|frame| frame.address);
+    let at_crash = || stacks.of_interest().stopped_at().map(|frame| frame.address);
     let address =
         address.or_else(at_crash).ok_or_else(|| Error::input("the dump holds no registers", "give an address"))?;
     let before = INSTRUCTIONS_BEFORE.min(count / 2);

@@ -9,19 +9,12 @@ use crate::text;
 const NULL_PAGE: u64 = 4096;
 const NAMED_IN_RECURSION: usize = 4;
 
-/// What the heap adds to an out-of-memory diagnosis, once it is known.
-#[derive(Default)]
-pub struct HeapUse {
-    pub limit: Option<u64>,
-    pub contents: Option<String>,
-}
-
-pub fn sentence(stacks: &Stacks, diagnosis: &Diagnosis, heap: &HeapUse) -> Value {
-    let no_stack = Stack::default();
-    let stack = stacks.thread_of_interest().map_or(&no_stack, |thread| stacks.of(thread));
+/// `contents` is a sentence on what fills the heap, where that has been worked out.
+pub fn sentence(stacks: &Stacks, diagnosis: &Diagnosis, contents: Option<&str>) -> Value {
+    let stack = stacks.of_interest();
     let worded = |message: Option<&str>| {
         let message = message.map(|message| message.trim_end_matches('.'));
-        words(stacks, stack, diagnosis, heap, message)
+        words(stacks, stack, diagnosis, contents, message)
     };
     // Where the heap ran out is V8's constant; other messages can quote the program's data.
     match &diagnosis.message {
@@ -32,7 +25,13 @@ pub fn sentence(stacks: &Stacks, diagnosis: &Diagnosis, heap: &HeapUse) -> Value
     }
 }
 
-fn words(stacks: &Stacks, stack: &Stack, diagnosis: &Diagnosis, heap: &HeapUse, message: Option<&str>) -> String {
+fn words(
+    stacks: &Stacks,
+    stack: &Stack,
+    diagnosis: &Diagnosis,
+    contents: Option<&str>,
+    message: Option<&str>,
+) -> String {
     let reason = diagnosis.crash.as_ref().map_or("", |crash| &crash.reason);
     let signal = reason.split(" / ").next().unwrap_or_default();
     let (place, said) = (whereabouts(stack), message.map(|message| format!(": {message}")).unwrap_or_default());
@@ -53,7 +52,7 @@ fn words(stacks: &Stacks, stack: &Stack, diagnosis: &Diagnosis, heap: &HeapUse, 
                 ))
             };
             let in_js = Some(in_js).filter(|text| !text.is_empty()).or_else(from_keys).unwrap_or_default();
-            format!("Out of memory{why}{in_js}.{}", heap_figures(stacks.dump(), heap))
+            format!("Out of memory{why}{in_js}.{}", heap_figures(stacks.dump(), diagnosis.heap_limit, contents))
         }
         Cause::UncaughtException => format!("Uncaught exception{in_js}{said}."),
         Cause::StackOverflow => {
@@ -134,7 +133,7 @@ fn recursion(stack: &Stack) -> String {
     }
 }
 
-fn heap_figures(dump: &Dump, heap: &HeapUse) -> String {
+fn heap_figures(dump: &Dump, limit: Option<u64>, contents: Option<&str>) -> String {
     let key = |name| dump.annotations().get(name);
     let from_keys = || {
         let (used, limit) = (key("v8-oom-old-space-size")?, key("v8-oom-memory-allocator-capacity")?);
@@ -147,6 +146,6 @@ fn heap_figures(dump: &Dump, heap: &HeapUse) -> String {
         ))
     };
     // In the unit of --max-old-space-size.
-    let limit = heap.limit.map(|limit| format!("The old generation's limit is {} MiB", limit >> 20)).or_else(from_keys);
-    [limit, heap.contents.clone()].into_iter().flatten().map(|sentence| format!(" {sentence}.")).collect()
+    let limit = limit.map(|limit| format!("The old generation's limit is {} MiB", limit >> 20)).or_else(from_keys);
+    [limit, contents.map(str::to_owned)].into_iter().flatten().map(|sentence| format!(" {sentence}.")).collect()
 }

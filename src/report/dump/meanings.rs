@@ -27,6 +27,17 @@ pub fn annotate(word: u64, meaning: Meaning) -> Annotation {
     let (kind, text, link) = match meaning {
         Meaning::Code(site) => ("code", symbol_text(&site).into(), Some(code_view(Address(word)))),
         Meaning::Data(site) => ("data", symbol_text(&site).into(), memory),
+        Meaning::Smi(number) => ("smi", Value::private(number.to_string()), None),
+        Meaning::Object { address, offset, is_weak, type_name, preview } => {
+            let within = if offset > 0 { format!("{offset} bytes into {address}, ") } else { String::new() };
+            let text = Value::partly_private(format!("{within}{type_name}: {preview}"), within + &type_name);
+            (if is_weak { "weak" } else { "object" }, text, Some(View::inspect(address.to_string())))
+        }
+        Meaning::Known { name, address } => {
+            ("known", name.into(), address.map(|address| View::inspect(address.to_string())))
+        }
+        Meaning::Scrap { map } => ("object", format!("an object of {map}").into(), memory),
+        Meaning::FrameMarker(name) => ("frame_marker", name.into(), None),
         Meaning::Stack { thread, from_top } => {
             let sign = if from_top < 0 { '-' } else { '+' };
             ("stack", format!("thread {thread}, sp{sign}{:#x}", from_top.unsigned_abs()).into(), memory)
@@ -38,8 +49,8 @@ pub fn annotate(word: u64, meaning: Meaning) -> Annotation {
     Annotation { kind, text, link }
 }
 
-pub fn of_word(stacks: &Stacks, word: u64) -> Option<Annotation> {
-    stacks.meaning(word).map(|meaning| annotate(word, meaning))
+pub fn of_word(stacks: &Stacks, word: u64, place: Option<Address>) -> Option<Annotation> {
+    stacks.meaning(word, place).map(|meaning| annotate(word, meaning))
 }
 
 /// Adds the columns for a row's word and what it is, and lets Enter follow it.
@@ -47,10 +58,11 @@ pub fn with_word<T: Send + Sync + 'static>(
     table: TableBuilder<T>,
     stacks: &std::sync::Arc<Stacks>,
     word: impl Fn(&T) -> Option<u64> + Clone + Send + Sync + 'static,
+    place: fn(&T) -> Option<Address>,
 ) -> TableBuilder<T> {
     let digits = 2 * stacks.dump().memory().encoding().word_size;
     let (stacks, value) = (stacks.clone(), word.clone());
-    let annotation = move |row: &T| of_word(&stacks, word(row)?);
+    let annotation = move |row: &T| of_word(&stacks, word(row)?, place(row));
     let (kind, text) = (annotation.clone(), annotation.clone());
     table
         .column("value", "Value", move |row| {

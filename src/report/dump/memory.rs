@@ -100,7 +100,9 @@ pub fn words_table(title: String, stacks: &Arc<Stacks>, start: Address, count: u
     let len = count.min(readable / size);
     let table = Table::lazy("words", title, len, move |row| start + (row * size) as u64);
     let table = table.column("address", "Address", |address| Value::Address(address.0));
-    with_word(table, stacks, move |&address| reader.dump().memory().word(address)).top_rows(len).build()
+    with_word(table, stacks, move |&address| reader.dump().memory().word(address), |&address| Some(address))
+        .top_rows(len)
+        .build()
 }
 
 pub fn search(stacks: &Arc<Stacks>, pattern: &Pattern) -> Report {

@@ -18,6 +18,8 @@ pub use view::ProcessView;
 use std::sync::Arc;
 
 use super::calls::CauseReports;
+use super::graph::GraphReports;
+use super::heap::HeapReports;
 use super::session::{OpenOptions, Subject};
 use super::{Report, View, parse_address};
 use crate::dump::{Address, Dump, FileSearch};
@@ -31,13 +33,17 @@ const BROWSED_WORDS: usize = 1 << 17;
 struct DumpReports {
     title: String,
     stacks: Arc<Stacks>,
+    heap: Arc<HeapReports>,
     causes: CauseReports,
 }
 
 pub(super) fn open(input: Arc<Input>, options: &OpenOptions) -> Result<Box<dyn Subject>> {
     let title = input.path().display().to_string();
     let dump = Arc::new(Dump::open(input, &file_search(options))?);
-    Ok(Box::new(DumpReports { title, stacks: Arc::new(Stacks::new(dump)), causes: CauseReports::default() }))
+    let heap = Arc::new(HeapReports::new(dump.clone(), options)?);
+    let finder = heap.clone();
+    let stacks = Arc::new(Stacks::new(dump, heap.given_table(), move || finder.engine().ok().cloned()));
+    Ok(Box::new(DumpReports { title, stacks, heap, causes: CauseReports::default() }))
 }
 
 fn file_search(options: &OpenOptions) -> FileSearch {
@@ -71,6 +77,7 @@ impl Subject for DumpReports {
             [ProcessView::Registers { thread: None }, ProcessView::Memory { address: None }, ProcessView::Modules];
         [View::Summary, View::Process(ProcessView::Stacks(StackShape::default()))]
             .into_iter()
+            .chain(self.heap.tabs())
             .chain(machine.map(View::Process))
             .collect()
     }
@@ -84,9 +91,17 @@ impl Subject for DumpReports {
             View::Summary => Some(summary::report(self, true)),
             View::Process(view) => Some(self.process_report(view)?),
             View::Calls(view) => calls::report(&self.stacks, &self.causes, view)?,
-            _ => None,
+            _ => self.heap.report(view)?,
         };
         Ok(report.map(|report| report.with_warnings(&self.stacks.warnings())))
+    }
+
+    fn graph(&self) -> Result<Option<GraphReports>> {
+        Ok(Some(self.heap.graph()?.with_warnings(&self.stacks.dump().warnings())))
+    }
+
+    fn isolate_count(&self) -> usize {
+        self.heap.engine().map_or(1, |engine| engine.heaps.len())
     }
 
     /// An address, a REF, or `/` and a pattern to search memory for.
@@ -95,7 +110,7 @@ impl Subject for DumpReports {
             return Ok(View::Process(ProcessView::Search(pattern.parse().map_err(Error::usage)?)));
         }
         let Ok(address) = parse_address(text) else { return Ok(View::inspect(text)) };
-        Ok(meanings::of_word(&self.stacks, address)
+        Ok(meanings::of_word(&self.stacks, address, None)
             .and_then(|annotation| annotation.link)
             .unwrap_or(View::memory(address)))
     }

@@ -1,33 +1,38 @@
 //! The first thing that anyone sees of a dump.
 
-use super::diagnosis::{self, HeapUse};
+use std::sync::Arc;
+
+use super::diagnosis;
 use super::meanings::code_view;
 use super::{DumpReports, ProcessView, memory, stacks};
 use crate::dump::{Dump, Os};
 use crate::input::Kind;
 use crate::report::{Facts, Report, Section, Table, Value, View};
-use crate::stack::{Cause, Diagnosis, Stack, StackShape, Stacks, signature};
+use crate::stack::{Cause, Diagnosis, StackShape, Stacks, signature};
 
 /// Of the thread that crashed. The Stacks view has the rest.
 const SHOWN_FRAMES: usize = 16;
 
-pub fn report(reports: &DumpReports, _slow: bool) -> Report {
+/// Without `slow`, only what takes no walk of the heap.
+pub fn report(reports: &DumpReports, slow: bool) -> Report {
     let (stacks, dump) = (&reports.stacks, reports.stacks.dump());
     let diagnosis = Diagnosis::of(stacks);
-    let text = diagnosis::sentence(stacks, &diagnosis, &HeapUse::default());
+    let contents = None::<String>.filter(|_| slow);
+    let text = diagnosis::sentence(stacks, &diagnosis, contents.as_deref());
     let mut report = Report::new(&reports.title)
         .with(Section::Headline { key: "diagnosis", text })
         .with(process(dump))
         .with(crash(stacks, &diagnosis));
-    report.sections.extend(innermost_frames(stacks).map(Section::Table));
     let listings = [
+        ("exception_stack", "The exception's own stack", diagnosis.exception.and_then(|exception| exception.stack)),
         ("js_stack", "JavaScript stack, as V8 recorded it", diagnosis.js_stack),
         ("last_gcs", "Last collections", diagnosis.last_collections),
     ];
+    report.sections.extend(innermost_frames(stacks).map(Section::Table));
     for (key, title, text) in listings {
         report.sections.extend(text.map(|text| Section::Listing { key, title: title.to_owned(), text }));
     }
-    report.with(memory::sizes(dump.memory())).with(annotations(dump))
+    reports.heap.add_to_summary(report, slow).with(memory::sizes(dump.memory())).with(annotations(dump))
 }
 
 fn process(dump: &Dump) -> Facts {
@@ -54,8 +59,9 @@ fn process(dump: &Dump) -> Facts {
 }
 
 fn crash(stacks: &Stacks, diagnosis: &Diagnosis) -> Facts {
-    let (crash, no_stack) = (diagnosis.crash.as_ref(), Stack::default());
-    let stack = stacks.thread_of_interest().map_or(&no_stack, |thread| stacks.of(thread));
+    let (crash, stack) = (diagnosis.crash.as_ref(), stacks.of_interest());
+    let exception =
+        diagnosis.exception.as_ref().and_then(|exception| exception.address).map(|address| address.to_string());
     let at_fault = stack.stopped_at().filter(|_| diagnosis.cause == Cause::Fault);
     Facts::under("crash", "Crash")
         .for_scripts("cause", diagnosis.cause.name())
@@ -65,12 +71,15 @@ fn crash(stacks: &Stacks, diagnosis: &Diagnosis) -> Facts {
         .leading_to(at_fault.map(|frame| code_view(frame.address)))
         .for_scripts("module", at_fault.and_then(|frame| frame.site.module.clone()))
         .for_scripts("message", diagnosis.message.clone().map(Value::private))
+        .fact("exception", "Exception", exception.clone().map(Value::Reference))
+        .leading_to(exception.map(View::inspect))
+        .for_scripts("heap_limit", diagnosis.heap_limit.map(Value::Bytes))
         .for_scripts("out_of_memory", diagnosis.cause == Cause::OutOfMemory)
         .for_scripts("thread", crash.and_then(|crash| crash.thread_id).map(|id| Value::Number(id as i64)))
         .fact("signature", "Signature", crash.map(|_| signature(diagnosis, stack)))
 }
 
-fn innermost_frames(stacks: &Stacks) -> Option<Table> {
+fn innermost_frames(stacks: &Arc<Stacks>) -> Option<Table> {
     let thread = stacks.thread_of_interest()?;
     let title = stacks::title(&[thread], stacks.dump().crashed_thread().is_some());
     let mut table = stacks::frames_table(title, stacks, thread, &stacks.of(thread).shaped(&StackShape::default()));

@@ -7,14 +7,15 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::diagnosis::{self, HeapUse};
+use super::diagnosis;
 use crate::dump::{Dump, FileSearch};
 use crate::error::{Error, Result, Warning};
 use crate::input::Input;
 use crate::progress::Stage;
 use crate::report::{OpenOptions, Report, Table, Value};
-use crate::stack::{Cause, Diagnosis, Stack, StackShape, Stacks, signature};
-use crate::text;
+use crate::stack::{Cause, Diagnosis, StackShape, Stacks, signature};
+use crate::v8::Engine;
+use crate::{consts, text};
 
 const MAX_WARNINGS: usize = 10;
 
@@ -63,10 +64,11 @@ impl Inventory {
     pub fn triage(&self, options: &OpenOptions, shape: &StackShape) -> Result<Report> {
         let search = super::file_search(options);
         search.check()?;
+        let table = options.consts.as_deref().map(consts::load).transpose()?;
         let stage = Stage::begin("Reading dumps", self.0.len() as u64);
         let read = |(path, problem): &(PathBuf, Option<String>)| {
             stage.advance(1);
-            problem.clone().map_or_else(|| examine(path, &search, shape).map_err(|error| error.to_string()), Err)
+            problem.clone().map_or_else(|| examine(path, &search, table, shape).map_err(|error| error.to_string()), Err)
         };
         let findings: Vec<_> = self.0.par_iter().map(read).collect();
 
@@ -85,21 +87,26 @@ impl Inventory {
         }
         match (buckets.is_empty(), &unreadable[..]) {
             (true, []) => Err(Error::input("there are no files to triage", "name dumps, or folders that hold some")),
-            (true, [(_, reason)]) => Err(Error::input("no dump could be read", reason)),
+            (true, [(_, reason), ..]) => Err(Error::input("no dump could be read", reason)),
             _ => Ok(report(buckets.into_values().collect(), unreadable).with_warnings(&abridged(warnings))),
         }
     }
 }
 
-fn examine(path: &Path, search: &FileSearch, shape: &StackShape) -> Result<Finding> {
+fn examine(
+    path: &Path,
+    search: &FileSearch,
+    table: Option<&'static consts::Table>,
+    shape: &StackShape,
+) -> Result<Finding> {
     let input = Arc::new(Input::open(path)?);
-    let stacks = Stacks::new(Arc::new(Dump::open(input.clone(), search)?));
-    let (diagnosis, no_stack) = (Diagnosis::of(&stacks), Stack::default());
-    let stack = stacks.thread_of_interest().map_or(&no_stack, |thread| stacks.of(thread));
+    let dump = Arc::new(Dump::open(input.clone(), search)?);
+    let stacks = Stacks::new(dump.clone(), table, move || Engine::find(&dump, table).ok().map(Arc::new));
+    let (diagnosis, stack) = (Diagnosis::of(&stacks), stacks.of_interest());
     let names =
         || stack.shaped(shape).iter().filter_map(|merged| stack.frames[merged.frame].site.label()).collect::<Vec<_>>();
     let signature = if *shape == StackShape::default() { signature(&diagnosis, stack) } else { names().join(" | ") };
-    let sentence = diagnosis::sentence(&stacks, &diagnosis, &HeapUse::default());
+    let sentence = diagnosis::sentence(&stacks, &diagnosis, None);
     let named = |warning: Warning| match warning.code {
         "truncated" | "damaged_stream" | "no_threads" => {
             Warning::new(warning.code, format!("{}: {}", path.display(), warning.message))
@@ -132,8 +139,7 @@ fn report(mut buckets: Vec<Bucket>, unreadable: Vec<(String, String)>) -> Report
         .column("signature", "Signature", |bucket| bucket.finding.signature.clone())
         .for_scripts("cause", |bucket| bucket.finding.cause.name())
         .for_scripts("diagnosis", |bucket| bucket.finding.diagnosis.clone())
-        .for_scripts("files", |bucket| Value::List(bucket.files.iter().cloned().map(Value::Text).collect()))
-        .when_empty("No file is a dump.");
+        .for_scripts("files", |bucket| Value::List(bucket.files.iter().cloned().map(Value::Text).collect()));
     let unreadable = Table::of("unreadable", "Unreadable", unreadable)
         .column("file", "File", |(file, _)| file.clone())
         .column("reason", "Reason", |(_, reason)| reason.clone());

@@ -50,6 +50,10 @@ impl HeapReports {
         self.found.get_or_init(find).as_ref().map_err(Error::clone)
     }
 
+    pub fn given_table(&self) -> Option<&'static consts::Table> {
+        self.given_table
+    }
+
     /// The error says why the dump has no heap.
     pub fn engine(&self) -> Result<&Arc<Engine>> {
         Ok(&self.found()?.0)

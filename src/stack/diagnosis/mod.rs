@@ -4,10 +4,12 @@ mod messages;
 mod records;
 
 use self::records::Records;
+use super::js::Isolate;
 use super::threads::RUNAWAY_DEPTH;
 use super::unwind::Unwinder;
 use super::{Frame, Stack, Stacks, Trust};
-use crate::dump::{Crash, Dump, Thread};
+use crate::dump::{Address, Crash, Dump, Thread};
+use crate::v8::{Detail, Kind, Value};
 
 /// The frames that report a death are among this many innermost ones.
 const REPORTING_FRAMES: usize = 24;
@@ -25,7 +27,8 @@ const OUT_OF_MEMORY: &[&str] = &[
     "__throw_bad_alloc",
     "operator new",
 ];
-const UNCAUGHT: &[&str] = &["Isolate::CreateMessageOrAbort", "TriggerUncaughtException"];
+const NODE_UNCAUGHT: &str = "TriggerUncaughtException";
+const UNCAUGHT: &[&str] = &["Isolate::CreateMessageOrAbort", NODE_UNCAUGHT];
 const API_FAILURE: &[&str] = &["ReportApiFailure", "node::OnFatalError", "node::FatalError"];
 const FAILED_CHECK: &[&str] = &["V8_Fatal", "node::Assert", "__assert_fail", "CheckFailure", "LogMessage::HandleFatal"];
 
@@ -61,6 +64,19 @@ pub struct Diagnosis {
     /// As V8 printed it.
     pub js_stack: Option<String>,
     pub last_collections: Option<String>,
+    pub exception: Option<Exception>,
+    /// Of the old generation, in the isolate that ran out of memory.
+    pub heap_limit: Option<u64>,
+}
+
+/// What was thrown.
+pub struct Exception {
+    /// `None` for a small integer.
+    pub address: Option<Address>,
+    pub class: Option<String>,
+    /// `TypeError: the message`, or else a preview.
+    pub heading: String,
+    pub stack: Option<String>,
 }
 
 struct Evidence<'a> {
@@ -88,14 +104,8 @@ impl Cause {
 }
 
 impl Diagnosis {
-    pub fn exception_class(&self) -> Option<&str> {
-        None
-    }
-
     pub fn of(stacks: &Stacks) -> Self {
-        let (dump, no_stack) = (stacks.dump(), Stack::default());
-        let thread = stacks.thread_of_interest();
-        let evidence = Evidence::gather(stacks, thread, thread.map_or(&no_stack, |thread| stacks.of(thread)));
+        let (dump, evidence) = (stacks.dump(), Evidence::gather(stacks));
         let crash = evidence.first_signal();
         let message = crash.as_ref().and_then(|crash| evidence.message(crash));
         let cause = crash.as_ref().map_or(Cause::OnRequest, |crash| evidence.cause(crash, message.as_deref()));
@@ -104,10 +114,18 @@ impl Diagnosis {
                 .or_else(|| messages::passed_to(stacks, evidence.frames, &OUT_OF_MEMORY[..1]))
         };
         let from_keys = || records::whole_collections(&annotation(dump, &["v8-oom-last-few-messages"])?);
+        let exception =
+            matches!(cause, Cause::UncaughtException | Cause::StackOverflow).then(|| evidence.exception()).flatten();
+        let heading = || exception.as_ref().map(|exception| exception.heading.clone());
         Self {
             cause,
             crash,
-            message: if cause == Cause::OutOfMemory { location().or(message) } else { message },
+            message: if cause == Cause::OutOfMemory { location().or(message) } else { heading().or(message) },
+            exception,
+            heap_limit: evidence
+                .isolate()
+                .filter(|_| cause == Cause::OutOfMemory)
+                .and_then(|isolate| isolate.old_generation_limit()),
             js_stack: evidence.records.js_stack.or_else(|| annotation(dump, JS_STACK_KEYS)),
             last_collections: from_keys().or(evidence.records.last_collections),
         }
@@ -120,12 +138,43 @@ fn annotation(dump: &Dump, keys: &[&str]) -> Option<String> {
 }
 
 impl<'a> Evidence<'a> {
-    fn gather(stacks: &'a Stacks, thread: Option<&Thread>, stack: &'a Stack) -> Self {
+    fn gather(stacks: &'a Stacks) -> Self {
+        let (thread, stack) = (stacks.thread_of_interest(), stacks.of_interest());
         let frames = &stack.frames[..stack.frames.len().min(REPORTING_FRAMES)];
         let names = frames.iter().filter(|frame| frame.trust != Trust::Scan).map(Frame::label).collect();
         let sp = thread.and_then(Thread::sp);
         let records = sp.map(|sp| Records::above(sp, stacks.dump().memory())).unwrap_or_default();
         Self { stacks, stack, frames, names, records }
+    }
+
+    /// The thread's, or the only one: a collector's thread can run out of memory too.
+    fn isolate(&self) -> Option<Isolate<'a>> {
+        let runtime = self.stacks.runtime()?;
+        self.stack.isolate.or((runtime.engine.heaps.len() == 1).then_some(0)).map(|index| runtime.isolate(index))
+    }
+
+    fn exception(&self) -> Option<Exception> {
+        let isolate = self.isolate()?;
+        let passed = || isolate.passed_error(self.frames.first()?.sp?);
+        let thrown = if self.passed_through(&[NODE_UNCAUGHT]) { passed() } else { isolate.thrown() }?;
+        let object = isolate.heap.object(thrown);
+        let error = object.and_then(|object| object.of_kind(Kind::Error));
+        Some(Exception {
+            address: object.map(|object| object.address()),
+            class: object.filter(|object| object.kind().is_js_object()).map(|object| object.class_name().into_owned()),
+            heading: error.map_or_else(
+                || isolate.heap.preview(Value::Tagged(thrown), Detail::BRIEF),
+                |error| error.error_heading(),
+            ),
+            stack: error.and_then(|error| error.error_stack()),
+        })
+    }
+
+    /// With no symbols to go by: V8 stops with a trap, just after making a message about the exception.
+    fn trapped_on_exception(&self, crash: &Crash) -> Option<Exception> {
+        let is_trap = ["SIGTRAP", "SIGILL"].iter().any(|signal| crash.reason.starts_with(signal));
+        let is_nameless = self.frames.first().is_some_and(|frame| frame.site.function.is_none());
+        (is_trap && is_nameless && self.records.fatal_message.is_none()).then(|| self.exception()).flatten()
     }
 
     fn passed_through(&self, functions: &[&str]) -> bool {
@@ -173,7 +222,7 @@ impl<'a> Evidence<'a> {
             Cause::OutOfMemory
         } else if self.is_stack_overflow(crash) {
             Cause::StackOverflow
-        } else if self.passed_through(UNCAUGHT) {
+        } else if self.passed_through(UNCAUGHT) || self.trapped_on_exception(crash).is_some() {
             Cause::UncaughtException
         } else if message.is_some() || self.passed_through(FAILED_CHECK) || self.passed_through(API_FAILURE) {
             Cause::FailedCheck
@@ -209,6 +258,10 @@ impl<'a> Evidence<'a> {
             // The kernel found no room on the stack for the handler of the fault.
             None => crash.reason == "SIGSEGV / SI_KERNEL" && is_guard(sp - SIGNAL_ROOM) && (is_deep || is_guard(sp)),
         });
-        at_stack_end || crash.reason.contains("STACK_OVERFLOW") || self.passed_through(&["Isolate::StackOverflow"])
+        let is_refused_call = |thrown: Exception| thrown.heading.ends_with("Maximum call stack size exceeded");
+        at_stack_end
+            || self.trapped_on_exception(crash).is_some_and(is_refused_call)
+            || crash.reason.contains("STACK_OVERFLOW")
+            || self.passed_through(&["Isolate::StackOverflow"])
     }
 }

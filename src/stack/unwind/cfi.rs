@@ -8,6 +8,7 @@ use gimli::{
 
 use super::{MachineFrame, Step, Unwinder};
 use crate::dump::{Address, Cpu, Module, Register, Registers};
+use crate::stack::Trust;
 
 const MAX_EXPRESSION_STEPS: u32 = 256;
 
@@ -49,7 +50,7 @@ impl<'a> Unwinder<'a> {
         if !self.rules.contains_key(&instruction) {
             self.rules.insert(instruction, self.find_rules(instruction));
         }
-        self.follow(self.rules[&instruction].as_ref()?, callee)
+        self.follow(self.rules[&instruction].as_ref()?, callee, frame.trust)
     }
 
     fn slice(&self, bytes: &'a [u8]) -> Bytes<'a> {
@@ -113,8 +114,22 @@ impl<'a> Unwinder<'a> {
         Rules::at(address, &section, bytes, &bases, &entry)
     }
 
-    fn follow(&self, rules: &Rules, callee: &Registers) -> Option<Step> {
+    fn follow(&self, rules: &Rules, callee: &Registers, trust: Trust) -> Option<Step> {
+        // On arm64 a frame record can lie anywhere in its frame, so following one does not give the stack pointer. The
+        // rules say where the record is.
+        let from_record = rules.registers.iter().find_map(|(register, rule)| match rule {
+            RegisterRule::Offset(offset) if *register == self.cpu.fp_register() => {
+                Some(callee.fp()?.0.wrapping_sub(*offset as u64))
+            }
+            _ => None,
+        });
         let frame_address = match &rules.frame_address {
+            _ if self.cpu == Cpu::Arm64
+                && trust == Trust::FramePointer
+                && let Some(address) = from_record =>
+            {
+                address
+            }
             CfaRule::RegisterAndOffset { register, offset } => {
                 callee.get(register.0.into())?.wrapping_add_signed(*offset)
             }

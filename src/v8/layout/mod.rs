@@ -25,7 +25,7 @@ impl Mask {
 }
 
 /// What a table's row can be read as.
-trait Row: Sized {
+pub(crate) trait Row: Sized {
     fn read(table: &Table, name: &str) -> Option<Self>;
 }
 
@@ -84,6 +84,8 @@ macro_rules! rows {
         }
     };
 }
+
+pub(crate) use rows;
 
 rows!(#[derive(PartialEq, Eq)] Page {
     flags: usize, metadata: Option<usize>, size: usize, heap: usize, area_start: usize, area_end: usize, owner: usize,

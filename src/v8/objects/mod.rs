@@ -21,7 +21,7 @@ pub use collections::Entry;
 pub use elements::Element;
 pub use functions::{Function, Shared};
 pub use maps::{Descriptor, HiddenClass, Place};
-pub use positions::PositionEntry;
+pub use positions::{PositionEntry, position_entry};
 pub use properties::{Key, Property, Value};
 pub use scopes::Variable;
 pub(super) use scripts::ScriptLines;

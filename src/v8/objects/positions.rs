@@ -1,7 +1,7 @@
 //! Source position tables, which map offsets in bytecode or machine code to positions in a script.
 
 use super::Object;
-use crate::v8::layout::Kind;
+use crate::v8::layout::{Kind, Layout};
 
 const POSITION_BITS: u32 = 30;
 const INLINING_BITS: u32 = 16;
@@ -25,6 +25,27 @@ fn zigzag(number: u64) -> i64 {
     (number >> 1) as i64 ^ -((number & 1) as i64)
 }
 
+/// The last entry at or before `code_offset`, in the position table that consists of `numbers`.
+pub fn position_entry(
+    layout: &Layout,
+    mut numbers: impl Iterator<Item = u64>,
+    code_offset: i64,
+) -> Option<PositionEntry> {
+    let fields = &layout.positions;
+    let (mut offset, mut entry, mut found) = (fields.first_offset, 0u64, None);
+    while let Some((step, change)) = numbers.next().zip(numbers.next()) {
+        // Flags for statements take the low bits, or in older versions the sign.
+        let step = if fields.has_unsigned_offsets { (step >> 2) as i64 } else { zigzag(step).max(!zigzag(step)) };
+        offset = offset.saturating_add(step);
+        if offset > code_offset {
+            break;
+        }
+        entry = entry.wrapping_add_signed(zigzag(change));
+        found = Some(PositionEntry(entry));
+    }
+    found
+}
+
 impl<'h> Object<'h> {
     /// The content of a ByteArray.
     pub fn byte_array(&self) -> Option<&'h [u8]> {
@@ -40,20 +61,7 @@ impl<'h> Object<'h> {
 
     /// The last entry of this position table at or before `code_offset`.
     pub fn position_entry(&self, code_offset: i64) -> Option<PositionEntry> {
-        let fields = &self.layout().positions;
-        let mut numbers = self.variable_length_numbers();
-        let (mut offset, mut entry, mut found) = (fields.first_offset, 0u64, None);
-        while let Some((step, change)) = numbers.next().zip(numbers.next()) {
-            // Flags for statements take the low bits, or in older versions the sign.
-            let step = if fields.has_unsigned_offsets { (step >> 2) as i64 } else { zigzag(step).max(!zigzag(step)) };
-            offset = offset.saturating_add(step);
-            if offset > code_offset {
-                break;
-            }
-            entry = entry.wrapping_add_signed(zigzag(change));
-            found = Some(PositionEntry(entry));
-        }
-        found
+        position_entry(self.layout(), self.variable_length_numbers(), code_offset)
     }
 
     /// For a BytecodeArray. V8 makes position tables only when first asked, so many functions have none.

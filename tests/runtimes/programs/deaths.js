@@ -21,6 +21,10 @@ const ways = {
   raise() {
     throw new TypeError('the basket is not iterable');
   },
+  // With --abort-on-uncaught-exception and --unhandled-rejections=strict.
+  reject() {
+    Promise.reject(new RangeError('too many lines'));
+  },
   // With --abort-on-uncaught-exception, V8 stops it; with a --stack-size beyond the real stack, the kernel does.
   recurse() {
     const ping = (depth) => pong(depth + 1) + 1;

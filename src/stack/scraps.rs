@@ -1,0 +1,30 @@
+//! Names for the scraps of a heap in a small minidump, from the known maps and objects of a `v8heapconst.py`.
+
+use crate::consts::{Known, Table};
+use crate::dump::{Address, Dump};
+
+const PAGE_MASK: u32 = (256 << 10) - 1;
+const POINTER_TAG: u32 = 1;
+
+/// The crash key that says where a space's first page is.
+fn crash_key(space: &str) -> String {
+    format!("v8_{}_firstpage_address", space.replace("read_only", "ro"))
+}
+
+/// The known map or object that a pointer, compressed or not, leads to.
+pub fn known(table: &Table, dump: &Dump, pointer: u32) -> Option<&'static Known> {
+    let (page, offset) = (pointer & !PAGE_MASK, pointer & PAGE_MASK);
+    let is_first_page = |space: &str| match dump.annotations().get(&crash_key(space)) {
+        Some(address) => {
+            u64::from_str_radix(address.trim_start_matches("0x"), 16).is_ok_and(|address| address as u32 == page)
+        }
+        None => table.first_pages.iter().any(|first| first.name == space && first.number == page),
+    };
+    table.known.iter().find(|known| known.offset == offset && is_first_page(known.space))
+}
+
+/// The known map of the object that `pointer` leads to, if its first bytes are in the dump.
+pub fn map_of(table: &Table, dump: &Dump, pointer: u64) -> Option<&'static Known> {
+    let object = (pointer as u32 & 3 == POINTER_TAG).then(|| Address(pointer) - u64::from(POINTER_TAG))?;
+    known(table, dump, dump.memory().u32(object)?).filter(|map| map.instance_type.is_some())
+}

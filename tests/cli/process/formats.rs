@@ -1,0 +1,138 @@
+//! The corners of both formats, and damage to them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use heapgrok::dump::{Address, Dump, FileSearch};
+use heapgrok::input::Input;
+use heapgrok::report::dump::ProcessView;
+use heapgrok::report::{OpenOptions, Session, View};
+
+use super::synthetic::{CODE, Cpu, Minidump, STACK, core_of_segments, file_of, packed, x64_registers};
+use crate::support::{heapgrok, json, project_file, refusal, rows, sample, warning_codes};
+
+fn open(path: &Path) -> Dump {
+    Dump::open(Arc::new(Input::open(path).unwrap()), &FileSearch::default()).unwrap()
+}
+
+fn idle_minidump() -> Minidump {
+    Minidump::new(Cpu::X64, &x64_registers(CODE + 0x100, 0), &[1, 2])
+}
+
+#[test]
+fn both_memory_lists_and_the_stacks_are_one_memory() {
+    let mut minidump = idle_minidump();
+    minidump.add_memory(&[(STACK + 8, &packed(8, &[2, 3]))]);
+    minidump.add_memory_64(&[(STACK + 24, &packed(8, &[4])), (0x9000, b"far off")]);
+    let dump = open(minidump.file().path());
+    assert_eq!(dump.memory().read(Address(STACK), 32).as_deref(), Some(&packed(8, &[1, 2, 3, 4])[..]));
+    assert_eq!(dump.memory().bytes_from(Address(0x9004)), b"off");
+    assert_eq!(dump.memory().read(Address(STACK + 28), 8), None);
+}
+
+#[test]
+fn a_minidump_cut_short_keeps_what_came_before() {
+    let mut minidump = idle_minidump();
+    minidump.add_memory_64(&[(0x9000, b"kept"), (0xa000, b"half lost")]);
+    let bytes = minidump.bytes();
+    let found = json("search", file_of(&bytes[..bytes.len() - 5]).path(), &["kept|half|lost"]);
+    assert_eq!(rows(&found["matches"]).iter().map(|found| &found["text"]).collect::<Vec<_>>(), ["kept", "half"]);
+    assert!(warning_codes(&found).contains(&"truncated"));
+}
+
+#[test]
+fn a_damaged_stream_costs_only_itself() {
+    const THREAD_NAMES: u64 = 24;
+    let mut minidump = idle_minidump();
+    minidump.stream(THREAD_NAMES, &[0xff; 7]);
+    let stacks = json("stacks", minidump.file().path(), &[]);
+    assert_eq!(stacks["threads"][0]["frames"][0]["module"], "app");
+    assert!(warning_codes(&stacks).contains(&"damaged_stream"));
+}
+
+#[test]
+fn a_search_finds_what_lies_across_two_regions() {
+    let mut minidump = idle_minidump();
+    minidump.add_memory(&[(0x9000, b"a nee"), (0x9005, b"dle")]);
+    for pattern in ["ne+dle", "hex:6e6565646c65"] {
+        assert_eq!(json("search", minidump.file().path(), &[pattern])["matches"][0]["address"], "0x9002");
+    }
+    assert_eq!(json("search", minidump.file().path(), &["0x2"])["matches"][0]["address"], "0x70000008");
+}
+
+#[test]
+fn a_core_can_have_more_segments_than_its_header_counts() {
+    let core = core_of_segments(70_000);
+    let last = Address(STACK + 4096 * 69_999);
+    assert_eq!(open(file_of(&core).path()).memory().u64(last), Some(69_999));
+    // The real count is at the very end.
+    let cut = open(file_of(&core[..core.len() - 64 - 8]).path());
+    assert_eq!((cut.memory().u64(last - 4096), cut.memory().u64(last)), (Some(69_998), None));
+    assert!(cut.warnings().iter().any(|warning| warning.code == "truncated"));
+}
+
+#[test]
+fn headers_cut_short_are_refused() {
+    for bytes in [&core_of_segments(1)[..70], &idle_minidump().bytes()[..40]] {
+        assert!(refusal(&mut heapgrok("stacks", file_of(bytes).path(), &[]), 1).contains("copy it again"));
+    }
+}
+
+#[test]
+fn known_maps_and_objects_name_the_scraps_of_a_heap() {
+    const UNDEFINED: u64 = 0x1234_0804_030d;
+    const SCRAP: u64 = 0x1234_0821_0000;
+    const FIXED_ARRAY_MAP: u64 = 0x0804_04b1;
+    let mut minidump = Minidump::new(Cpu::X64, &x64_registers(CODE, 0), &[UNDEFINED, SCRAP + 1]);
+    minidump.add_memory(&[(SCRAP, &packed(4, &[FIXED_ARRAY_MAP, 0]))]);
+    let table = project_file("consts/v8-8.1-compressed.consts");
+    let memory = json("memory", minidump.file().path(), &["0x70000000", "--consts", table.to_str().unwrap()]);
+    let meanings: Vec<_> = rows(&memory["words"]).iter().map(|word| &word["meaning"]).collect();
+    assert_eq!(meanings, ["UndefinedValue", "an object of FixedArrayMap"]);
+}
+
+/// Overwrites a few words at a time among the first `span` bytes, and asks for every view.
+fn survives_damage(name: &str, span: usize, rounds: u64) {
+    use std::os::unix::fs::FileExt;
+
+    let original = Input::open(&sample(name)).unwrap();
+    let (file, bytes) = (tempfile::NamedTempFile::new().unwrap(), original.bytes());
+    file.as_file().set_len(bytes.len() as u64).unwrap();
+    original
+        .data_ranges(0..bytes.len())
+        .for_each(|data| file.as_file().write_all_at(&bytes[data.clone()], data.start as u64).unwrap());
+    let views = [
+        ProcessView::Stacks(Default::default()),
+        ProcessView::Modules,
+        ProcessView::Registers { thread: None },
+        ProcessView::Memory { address: None },
+        ProcessView::Disassembly { address: None, count: 9 },
+    ];
+    let mut opened = 0;
+    for round in 0..rounds {
+        let scrambled = |index: u64| (round * 16 + index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(31);
+        let places: Vec<usize> =
+            (0..8).map(|index| scrambled(index) as usize % (span.min(bytes.len()) / 4 - 2) * 4).collect();
+        for (&place, value) in places.iter().zip([u64::MAX, 0, 1 << 63, scrambled(9)].into_iter().cycle()) {
+            file.as_file().write_all_at(&value.to_le_bytes(), place as u64).unwrap();
+        }
+        if let Ok(session) = Session::open(file.path(), &OpenOptions::default()) {
+            session.first_look();
+            views.iter().for_each(|view| drop(session.report(&View::Process(view.clone()))));
+            opened += 1;
+        }
+        places.iter().for_each(|&place| file.as_file().write_all_at(&bytes[place..][..8], place as u64).unwrap());
+    }
+    assert!(opened > rounds / 2, "only {opened} of {rounds} opened");
+}
+
+#[test]
+fn damage_to_a_minidump_never_panics() {
+    survives_damage("shop-stacks.dmp.zst", usize::MAX, 100);
+    survives_damage("shop-stacks.dmp.zst", 2500, 100);
+}
+
+#[test]
+fn damage_to_a_cores_headers_and_notes_never_panics() {
+    survives_damage("shop.core.zst", 16_000, 40);
+}
