@@ -1,10 +1,11 @@
 //! Paths from a root to an object.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{Analysis, Edge, EdgeIndex, EdgeKind, EdgeName, Graph, NodeIndex, NodeKind};
 
-/// Bounds the work on an object with very many retainers that it holds itself.
+/// Bounds the work on an object with very many retainers whose own shortest paths lead through it.
 const MAX_RETAINERS_TRIED: usize = 1000;
 /// How far above an object with one retainer to look for a fork.
 const MAX_FORK_HEIGHT: usize = 16;
@@ -68,10 +69,16 @@ impl Path {
     fn detours(&self, analysis: &Analysis, fork: usize, most: usize) -> Vec<Self> {
         let (graph, distances) = (analysis.graph(), analysis.routes());
         let tail = &self.hops[fork..];
-        let strong = graph.edges_into(|node| node == tail[0].node).into_iter().filter(|e| !e.tag.is(EdgeKind::Weak));
-        let mut retainers: Vec<(usize, EdgeIndex)> =
-            strong.filter_map(|edge| Some((distances.position(graph.origin(edge.index))?, edge.index))).collect();
-        retainers.sort_unstable();
+        let retention = analysis.retention();
+        let inside = retention.run(retention.position(tail[0].node));
+        let edges = graph.edges_into(|node| node == tail[0].node).into_par_iter();
+        let from_outside = edges.filter(|edge| !edge.tag.is(EdgeKind::Weak)).filter_map(|edge| {
+            let retainer =
+                Some(graph.origin(edge.index)).filter(|&node| !inside.contains(&retention.position(node)))?;
+            Some((distances.position(retainer)?, edge.index))
+        });
+        let mut retainers: Vec<(usize, EdgeIndex)> = from_outside.collect();
+        retainers.par_sort_unstable();
 
         // An array and its backing store both point at each element, yet are one retainer.
         let holder = |hops: &[Hop]| hops.iter().map(|hop| hop.node).rfind(|&node| graph.kind(node) != NodeKind::Array);

@@ -12,8 +12,6 @@ const CHUNK: usize = 128 << 10;
 /// The file's pages are given back in steps of this size, this far behind the reader.
 const RELEASE_STEP: usize = 8 << 20;
 const BLOCK: usize = 64;
-/// Numbers are read as words that end where they do, which reaches this far back.
-const LOOK_BEHIND: usize = 16;
 
 /// Hands out an array's text in order. That is the only serial part of reading it, and takes a count of its commas.
 pub struct Chunks<'a> {
@@ -102,13 +100,13 @@ impl Chunk<'_> {
     pub fn parse<'b>(&self, buffer: &'b mut Vec<u64>) -> (&'b [u64], usize) {
         let count = self.records * self.fields;
         buffer.resize(buffer.len().max(count + BLOCK), 0);
-        let is_plain = self.range.start >= LOOK_BEHIND && self.parse_plain(&mut buffer[..count + BLOCK]) == Some(count);
+        let is_plain = self.parse_plain(&mut buffer[..count + BLOCK]) == Some(count);
         let unreadable = if is_plain { 0 } else { self.parse_any(&mut buffer[..count]) };
         (&buffer[..count], unreadable)
     }
 
-    /// Reads text that holds nothing but unsigned integers of up to 16 digits, and returns how many there were. Finding
-    /// the ends of a block's numbers first lets the processor convert several of them at once.
+    /// Reads text that holds nothing but unsigned integers of up to 15 digits, and returns how many there were. Finding
+    /// the starts of a block's numbers first lets the processor convert several of them at once.
     fn parse_plain(&self, numbers: &mut [u64]) -> Option<usize> {
         let (blocks, rest) = self.text[self.range.clone()].as_chunks::<BLOCK>();
         let mut last_block = [b' '; BLOCK];
@@ -116,13 +114,14 @@ impl Chunk<'_> {
         let (mut count, mut carry) = (0, 0);
         for (index, block) in blocks.iter().chain([&last_block]).enumerate() {
             let digits = digit_positions(block)?;
-            let mut ends = (digits << 1 | carry) & !digits;
+            let mut starts = digits & !(digits << 1 | carry);
             carry = digits >> (BLOCK - 1);
-            let start = self.range.start + index * BLOCK - LOOK_BEHIND;
-            let found = ends.count_ones() as usize;
+            // A number may run on into the next block.
+            let text: &[u8; BLOCK + 16] = self.text[self.range.start + index * BLOCK..].first_chunk()?;
+            let found = starts.count_ones() as usize;
             for number in numbers.get_mut(count..count + found)? {
-                *number = ending_with(self.text.get(start + ends.trailing_zeros() as usize..)?.first_chunk()?)?;
-                ends &= ends - 1;
+                *number = starting(text[starts.trailing_zeros() as usize % BLOCK..].first_chunk()?)?;
+                starts &= starts - 1;
             }
             count += found;
         }
@@ -161,29 +160,30 @@ fn digit_positions(block: &[u8; BLOCK]) -> Option<u64> {
     (all_known.to_bitmask() == u32::from(u16::MAX)).then_some(positions)
 }
 
-/// Of the bytes that `digit_positions` lets through, digits alone have this bit. So has the array's `[`, which also
-/// has the bit `LETTER_SHIFT` above it.
-const DIGIT: u64 = u64::from_ne_bytes([0x10; 8]);
-const LETTER_SHIFT: u32 = 2;
-
-/// The number at the end of `text`, or `None` if it may go on beyond the start.
+/// Marks the bytes of `word` that are no digits, in their fifth bit. Of those that can follow a number only `]` has that
+/// bit as digits do, and it alone has the seventh.
 #[inline]
-fn ending_with(text: &[u8; LOOK_BEHIND]) -> Option<u64> {
-    let (high, low) = (u128::from_le_bytes(*text) as u64, (u128::from_le_bytes(*text) >> 64) as u64);
-    let separators = |word: u64| (!word | word >> LETTER_SHIFT) & DIGIT;
-    // One test of the last nine bytes, so that numbers of eight digits take the quick way too.
-    if separators(low) | separators(high) >> 56 != 0 {
-        return Some(value_after(low, separators(low)));
-    }
-    (separators(high) != 0).then(|| value_after(high, separators(high)) * 100_000_000 + value_after(low, 0))
+fn separators(word: u64) -> u64 {
+    (!word | word >> 2) & u64::from_ne_bytes([0x10; 8])
 }
 
-/// The value of the digits in `word` that follow the last of its `separators`.
+/// The number at the start of `text`, or `None` if it may go on beyond the end.
 #[inline]
-fn value_after(word: u64, separators: u64) -> u64 {
-    // A separator's mark is above the four bits that hold a digit's value, so all from the mark up can be kept.
-    let kept = u64::MAX << (separators | 1).ilog2();
-    let digits = word & kept & u64::from_ne_bytes([0x0f; 8]);
+fn starting(text: &[u8; 16]) -> Option<u64> {
+    let (first, second) = (u128::from_le_bytes(*text) as u64, (u128::from_le_bytes(*text) >> 64) as u64);
+    // One test of the first nine bytes, so that numbers of eight digits take the quick way too.
+    if separators(first) | separators(second) & 0xff != 0 {
+        return Some(leading_value(first));
+    }
+    let more_digits = separators(second).trailing_zeros() / 8;
+    (more_digits < 8).then(|| leading_value(first) * 10u64.pow(more_digits) + leading_value(second))
+}
+
+/// The value of the one to eight digits that `word` starts with.
+#[inline]
+fn leading_value(word: u64) -> u64 {
+    let digit_bits = separators(word).trailing_zeros() & !7;
+    let digits = word.wrapping_shl(digit_bits.wrapping_neg()) & u64::from_ne_bytes([0x0f; 8]);
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let quads = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
     quads.wrapping_mul(10_000 << 32 | 1) >> 32
@@ -205,8 +205,8 @@ mod tests {
         ) {
             let expected: Vec<u64> = items.iter().map(|(number, shift, _)| number >> shift).collect();
             let written: Vec<_> = expected.iter().zip(&items).map(|(number, item)| format!("{}{number}", item.2)).collect();
-            let text = format!("{:LOOK_BEHIND$}[{}]", "9", written.join(","));
-            let range = LOOK_BEHIND + 1..text.len() - 1;
+            let text = format!("[{}]{:100}", written.join(","), "");
+            let range = 1..text.find(']').unwrap();
             let chunk = Chunk { text: text.as_bytes(), range, fields: 1, first_record: 0, records: expected.len() };
             prop_assert_eq!(chunk.parse(&mut Vec::new()).0.to_vec(), expected);
         }

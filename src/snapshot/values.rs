@@ -11,9 +11,11 @@ use crate::text;
 
 /// V8 writes this many characters of a string, unless told otherwise.
 const STRING_LIMIT: usize = 1024;
-/// The pieces of a concatenation that are visited for its text, and to compare it with others.
+/// The pieces of a concatenation that are visited. Each link of a long chain is a string too, so what is done for
+/// every string must not go far.
 const MAX_PIECES_SHOWN: usize = 1_000_000;
-const MAX_PIECES_PREVIEWED: usize = 256;
+const MAX_PIECES_PREVIEWED: usize = 64;
+const MAX_PIECES_COMPARED: usize = 24;
 const PREVIEW_WIDTH: usize = 100;
 const BRIEF_WIDTH: usize = 64;
 /// The edges that a preview looks at.
@@ -49,10 +51,11 @@ impl Snapshot {
     /// The limit is on bytes of UTF-8 in some versions, and on characters in others.
     fn is_cut(&self, node: NodeIndex, text: &str) -> bool {
         const LONGEST_CHARACTER: usize = 4;
-        let is_at_limit = text.len() + LONGEST_CHARACTER > STRING_LIMIT;
-        is_at_limit && text.len() <= STRING_LIMIT
-            || text.len() > STRING_LIMIT && text.encode_utf16().count() == STRING_LIMIT
-            || self.graph.edges(node).len() > 1 && self.field(node, "truncated").is_some()
+        let is_at_limit = match text.len() {
+            length @ ..=STRING_LIMIT => length + LONGEST_CHARACTER > STRING_LIMIT,
+            _ => text.encode_utf16().count() == STRING_LIMIT,
+        };
+        is_at_limit || self.graph.edges(node).len() > 1 && self.field(node, "truncated").is_some()
     }
 
     pub(super) fn text(&self, node: NodeIndex) -> (Cow<'_, str>, bool) {
@@ -66,7 +69,7 @@ impl Snapshot {
             NodeKind::String => self.strings.has(self.graph.names[node.get()].0),
             _ => kind == NodeKind::ConsString && !is_flattened(),
         };
-        let (text, is_whole) = is_copy.then(|| self.text_within(node, MAX_PIECES_PREVIEWED))?;
+        let (text, is_whole) = is_copy.then(|| self.text_within(node, MAX_PIECES_COMPARED))?;
         if is_whole {
             return Some(FxBuildHasher.hash_one(text));
         }
