@@ -108,6 +108,11 @@ impl Classes {
             || name.starts_with("system / ") && name != BUFFER_DATA
     }
 
+    /// Whether a class's instances are just a part of what points to them. A scope is not: several closures share it.
+    pub fn is_transparent(&self, class: ClassId) -> bool {
+        self.is_plumbing(class) && !self.is_context(class)
+    }
+
     pub fn ids(&self) -> impl ExactSizeIterator<Item = ClassId> + use<> {
         (0..self.names.len() as u32).map(ClassId)
     }

@@ -71,12 +71,10 @@ impl FromStr for Condition {
 
 impl Condition {
     pub fn holds(&self, source: &dyn Source, node: NodeIndex) -> bool {
-        let passes = |name: &str| source.property_text(node, name).is_some_and(|value| self.test.passes(&value));
+        let passes = |text: &str| self.test.passes(text);
         match &self.property {
-            Property::Named(name) => passes(name),
-            Property::Matching(pattern) => {
-                source.property_names(node).iter().any(|name| pattern.is_match(name) && passes(name))
-            }
+            Property::Named(name) => source.property_text(node, name).is_some_and(|text| passes(&text)),
+            Property::Matching(pattern) => source.any_property(node, &|name| pattern.is_match(name), &passes),
         }
     }
 }

@@ -31,6 +31,6 @@ pub use ids::Ids;
 pub use paths::Path;
 pub use phrasing::Detail;
 pub use reference::{Origin, Reference, Step, quoted};
-pub use source::{ClassName, EdgeName, Location, NodeTest, Placement, Source};
+pub use source::{ClassName, EdgeName, Location, NodeTest, Placement, Source, TextTest};
 pub use tag::{EdgeFlag, EdgeKind, EdgeTag, NodeFlag, NodeKind, NodeTag};
 pub use totals::{ClassTotal, Statistics, class_table};

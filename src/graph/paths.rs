@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Analysis, Edge, EdgeIndex, EdgeKind, EdgeName, Graph, NodeIndex, NodeKind};
+use super::{Analysis, Edge, EdgeIndex, EdgeKind, EdgeName, Graph, NodeIndex};
 
 /// Bounds the work on an object with very many retainers whose own shortest paths lead through it.
 const MAX_RETAINERS_TRIED: usize = 1000;
@@ -81,7 +81,9 @@ impl Path {
         retainers.par_sort_unstable();
 
         // An array and its backing store both point at each element, yet are one retainer.
-        let holder = |hops: &[Hop]| hops.iter().map(|hop| hop.node).rfind(|&node| graph.kind(node) != NodeKind::Array);
+        let classes = analysis.classes();
+        let holder =
+            |hops: &[Hop]| hops.iter().map(|hop| hop.node).rfind(|&node| !classes.is_transparent(classes.of(node)));
         let mut holders = FxHashSet::from_iter([holder(&self.hops[..fork])]);
         let detour = |(position, edge)| {
             let mut path = Self::to_position(analysis, position);

@@ -66,6 +66,13 @@ pub trait Source: Send + Sync {
     /// A property's value as a filter sees it: a string without quotes, a number in decimal, else its preview.
     fn property_text(&self, node: NodeIndex, property: &str) -> Option<Cow<'_, str>>;
 
+    /// Whether any property that is `chosen` by name has a text that `passes`. Looking each one up takes quadratic time on
+    /// a large dictionary, so a source that can go through them in one pass should.
+    fn any_property(&self, node: NodeIndex, chosen: TextTest, passes: TextTest) -> bool {
+        let is_match = |name: &str| chosen(name) && self.property_text(node, name).is_some_and(|text| passes(&text));
+        self.property_names(node).iter().any(|name| is_match(name))
+    }
+
     /// The id that the object keeps from one snapshot of a process to the next. Dumps have none.
     fn stable_id(&self, _node: NodeIndex) -> Option<u64> {
         None
@@ -77,6 +84,7 @@ pub trait Source: Send + Sync {
     }
 }
 
+pub type TextTest<'a> = &'a dyn Fn(&str) -> bool;
 pub type NodeTest<'a> = Box<dyn Fn(NodeIndex) -> bool + Send + Sync + 'a>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

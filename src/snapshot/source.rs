@@ -8,11 +8,17 @@ use rustc_hash::FxHasher;
 use super::Snapshot;
 use super::names::{Extra, Name};
 use crate::error::Result;
-use crate::graph::{ClassName, Edge, EdgeIndex, EdgeKind, EdgeName, Location, NameId, NodeIndex, Reference, Source};
+use crate::graph::{
+    ClassName, Edge, EdgeIndex, EdgeKind, EdgeName, Location, NameId, NodeIndex, Reference, Source, TextTest,
+};
 
 impl Snapshot {
     fn properties(&self, node: NodeIndex) -> impl Iterator<Item = Edge> + '_ {
         self.graph.edges(node).filter(|edge| edge.tag.is(EdgeKind::Property))
+    }
+
+    fn value_text(&self, value: NodeIndex) -> Cow<'_, str> {
+        if self.graph.kind(value).is_string() { self.text(value).0 } else { self.describe(value).into() }
     }
 
     fn spell(&self, name: Name) -> Cow<'_, str> {
@@ -111,7 +117,12 @@ impl Source for Snapshot {
 
     fn property_text(&self, node: NodeIndex, property: &str) -> Option<Cow<'_, str>> {
         let value = self.properties(node).find(|&edge| self.label(edge).is_some_and(|name| name == property))?.target;
-        Some(if self.graph.kind(value).is_string() { self.text(value).0 } else { self.describe(value).into() })
+        Some(self.value_text(value))
+    }
+
+    fn any_property(&self, node: NodeIndex, chosen: TextTest, passes: TextTest) -> bool {
+        let mut candidates = self.properties(node).filter(|&edge| self.label(edge).is_some_and(|name| chosen(&name)));
+        candidates.any(|edge| passes(&self.value_text(edge.target)))
     }
 
     fn stable_id(&self, node: NodeIndex) -> Option<u64> {

@@ -84,7 +84,7 @@ impl<'a> Search<'a> {
             name if is_plain(name) => Some(Likeness::PlainObject),
             _ => Some(Likeness::Class(class)),
         });
-        let is_transparent = classes.ids().map(|class| classes.is_plumbing(class) && !classes.is_context(class));
+        let is_transparent = classes.ids().map(|class| classes.is_transparent(class));
         Self { heap, tree, counted, weights, likeness: likeness.collect(), is_transparent: is_transparent.collect() }
     }
 

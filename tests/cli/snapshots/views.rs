@@ -58,6 +58,7 @@ fn a_path_reads_as_a_person_would_write_it() {
     let path = &json("paths", shop(), &[USER])["paths"][0];
     assert_eq!(path["text"], r#"globalThis.app.sessions → Map entry "k1" → Session.user"#);
     assert_eq!(column(&path["steps"], "class"), ["global", "Object", "Map", "(array)", "Session", "User"]);
+    assert_eq!(rows(&json("paths", shop(), &["globalThis.app"])["paths"]).len(), 1, "a property's cell is no retainer");
     assert!(!text("paths", shop(), &[USER, "--redact"]).contains("k1"));
 }
 
