@@ -98,7 +98,7 @@ impl Stacks {
             address: object.address(),
             offset: if pointed_to.is_some() { 0 } else { address - object.address() },
             is_weak: pointed_to.is_some() && pointer != word,
-            type_name: object.short_type_name(),
+            type_name: object.short_type_name().to_owned(),
             preview: object.preview(Detail::BRIEF),
         })
     }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::heap::Heap;
-use super::pages::{Page, PageIndex, PageState};
+use super::pages::{Page, PageIndex};
 use super::walk::{PageCensus, Walker};
 use crate::consts::Named;
 use crate::dump::Address;
@@ -83,9 +83,7 @@ impl Census {
     pub fn spaces(&self, heap: &Heap) -> Vec<SpaceCensus> {
         let describe = |&Named { name, .. }: &Named| {
             let mut space = SpaceCensus { name, pages: 0, size: 0, used: 0, objects: 0 };
-            for (index, page) in
-                heap.pages.indexed().filter(|(_, page)| page.space == name && page.state != PageState::Released)
-            {
+            for (index, page) in heap.pages.indexed().filter(|(_, page)| page.space == name && page.is_committed()) {
                 space.pages += 1;
                 space.size += page.size;
                 space.used += self.page(index).used;

@@ -16,7 +16,7 @@ pub struct Heap {
     pub isolate: Isolate,
     pub pages: Pages,
     pub(super) script_lines: ScriptLines,
-    pub(super) main_context: OnceLock<Option<Address>>,
+    pub(super) native_contexts: OnceLock<Vec<Address>>,
     /// The bytes of all pages that the dump holds.
     dumped: usize,
 }
@@ -28,6 +28,8 @@ pub struct Shape<'h> {
     pub map: Address,
     pub instance_type: u16,
     pub info: &'h TypeInfo,
+    /// The offset of the first property in a JavaScript object itself.
+    pub in_object_start: usize,
     size: SizeRule,
 }
 
@@ -40,7 +42,7 @@ impl Heap {
             isolate,
             pages,
             script_lines: ScriptLines::default(),
-            main_context: OnceLock::new(),
+            native_contexts: OnceLock::new(),
             dumped,
         }
     }
@@ -68,8 +70,12 @@ impl Heap {
     /// From where an object starts to the end of its page.
     #[inline]
     pub(super) fn bytes_from(&self, address: Address) -> Option<&[u8]> {
-        let page = self.pages.get(self.pages.of_object(address)?);
-        self.area_bytes(page).get((address - page.area.start) as usize..)
+        let on_page = |index| {
+            let page = self.pages.get(index);
+            self.area_bytes(page).get((address - page.area.start) as usize..)
+        };
+        // A read-only page with inaccessible stretches is listed in pieces.
+        on_page(self.pages.of_object(address)?).or_else(|| on_page(self.pages.containing(address)?))
     }
 
     /// The address and bytes of the object, or of its new copy if the collector was moving it.
@@ -97,7 +103,8 @@ impl Heap {
             0 => info.size?,
             words => SizeRule::Fixed((words * WORD) as u32),
         };
-        Some(Shape { map, instance_type, info, size })
+        let in_object_start = number_at::<1>(bytes, fields.inobject_start_in_words)? as usize * WORD;
+        Some(Shape { map, instance_type, info, in_object_start, size })
     }
 
     /// `None` if the size is absurd: less than a word, or more than `bytes`, the rest of the page.

@@ -44,6 +44,10 @@ impl Page {
         self.state == PageState::InUse
     }
 
+    pub fn is_committed(&self) -> bool {
+        self.state != PageState::Released
+    }
+
     pub fn is_read_only(&self) -> bool {
         self.space == READ_ONLY_SPACE
     }
@@ -74,13 +78,17 @@ impl Pages {
         let mut end = Address(0);
         list.retain(|page| {
             let is_apart = page.address >= end;
-            if is_apart && page.state != PageState::Released {
+            if is_apart && page.is_committed() {
                 end = page.address + page.size;
             }
             is_apart
         });
-        let by_start =
-            list.iter().zip(0..).map(|(page, index)| (page.address.0 / PAGE_ALIGNMENT, PageIndex(index))).collect();
+        let by_start = list
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(index, page)| (page.address.0 / PAGE_ALIGNMENT, PageIndex(index as u32)))
+            .collect();
         Self { list, by_start }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::heap::{Heap, Shape, ShapeCache};
 use super::layout::Kind;
 use super::objects::Object;
-use super::pages::{Page, PageState};
+use super::pages::Page;
 use super::tagged::{WORD, tagged_at};
 use crate::dump::Address;
 
@@ -116,7 +116,7 @@ impl Heap {
     pub fn object_containing(&self, address: Address) -> Option<Object<'_>> {
         let page = self.pages.get(self.pages.containing(address)?);
         let mut found = None;
-        if page.state != PageState::Released {
+        if page.is_committed() {
             Walker::new(self).walk(page, |start, size, _| {
                 if address - start < size as u64 {
                     found = Some(start);

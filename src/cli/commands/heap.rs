@@ -1,12 +1,14 @@
 //! Commands on the pages of a dump's heap, and on the tables that describe them.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use crate::cli::Invocation;
 use crate::consts::{self, Label};
 use crate::error::{Error, Result};
-use crate::report::heap::HeapView;
+use crate::report::heap::{HeapView, extract};
 use crate::report::{View, tables};
+use crate::text;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -19,6 +21,15 @@ pub enum Command {
     },
     /// Every object in a dump's pages, live or dead, by V8's instance type
     Types { file: PathBuf },
+    /// The whole of a string, a script's or function's source, or a buffer's bytes, written out as they are
+    Extract {
+        file: PathBuf,
+        /// An address (0x3f2a0041) or a path (globalThis.app.logo)
+        #[arg(value_name = "REF")]
+        reference: String,
+    },
+    /// The environment variables that a dumped Node.js process started with, which no other command shows
+    Environment { file: PathBuf },
     /// The tables that describe each build of V8
     #[command(subcommand)]
     Consts(Consts),
@@ -53,6 +64,23 @@ impl Command {
         let (file, view) = match self {
             Self::Spaces { file, space } => (file, space.map_or(HeapView::Spaces, |space| HeapView::Pages { space })),
             Self::Types { file } => (file, HeapView::Types),
+            Self::Environment { file } => (file, HeapView::Environment),
+            Self::Extract { .. } if invocation.output.redact => {
+                return Err(Error::usage("--redact would leave nothing to extract"));
+            }
+            Self::Extract { file, reference } => {
+                let destination = invocation.destination(&[&file])?;
+                return extract(&file, &invocation.open, &reference, |bytes| {
+                    // A terminal would obey the escape sequences in it.
+                    let is_terminal = invocation.output.output.is_none() && std::io::stdout().is_terminal();
+                    destination.write(|out| match is_terminal {
+                        true => String::from_utf8_lossy(bytes)
+                            .lines()
+                            .try_for_each(|line| writeln!(out, "{}", text::printable(line))),
+                        false => out.write_all(bytes),
+                    })
+                });
+            }
             Self::Consts(command) => return command.run(invocation),
         };
         invocation.show(&file, &View::Heap(view))

@@ -1,20 +1,25 @@
 //! Reports on the JavaScript heap in a dump.
 
+mod environment;
+mod extract;
+mod inspect;
+mod members;
 mod pages;
 mod summary;
 mod view;
 
 use std::sync::{Arc, OnceLock};
 
+pub use extract::extract;
 pub use view::HeapView;
 
-use super::graph::GraphReports;
-use super::{OpenOptions, Report, View};
+use super::graph::{ClassFilter, GraphReports, GraphView};
+use super::{Facts, OpenOptions, Report, Value, View};
 use crate::consts;
 use crate::dump::Dump;
 use crate::error::{Error, Result, Warning};
 use crate::text;
-use crate::v8::{Census, Engine, Heap};
+use crate::v8::{Census, Engine, Heap, HeapGraph, Liveness, Tally};
 
 /// Cheap to make: V8 is looked for when something first asks.
 pub struct HeapReports {
@@ -28,6 +33,15 @@ pub struct HeapReports {
 struct IsolateReports {
     heap: Arc<Heap>,
     census: OnceLock<Census>,
+    live: OnceLock<Result<Live>>,
+    garbage: OnceLock<Result<GraphReports>>,
+}
+
+struct Live {
+    liveness: Liveness,
+    objects: Arc<HeapGraph>,
+    reports: GraphReports,
+    garbage: Tally,
 }
 
 impl HeapReports {
@@ -78,14 +92,14 @@ impl HeapReports {
 
     /// The live objects.
     pub fn graph(&self) -> Result<GraphReports> {
-        Err(Error::usage("this build makes no graph of a dump"))
+        Ok(self.isolate()?.live()?.reports.clone())
     }
 
     /// `None` for a view that is not about the heap.
     pub fn report(&self, view: &View) -> Result<Option<Report>> {
         match view {
             View::Heap(view) => self.isolate()?.report(view).map(Some),
-            View::Graph(view) => self.graph()?.report(view).map(Some),
+            View::Graph(view) => self.isolate()?.graph_report(view).map(Some),
             _ => Ok(None),
         }
     }
@@ -93,7 +107,7 @@ impl HeapReports {
 
 impl IsolateReports {
     fn new(heap: Arc<Heap>) -> Self {
-        Self { heap, census: OnceLock::new() }
+        Self { heap, census: OnceLock::new(), live: OnceLock::new(), garbage: OnceLock::new() }
     }
 
     fn census(&self) -> &Census {
@@ -104,8 +118,51 @@ impl IsolateReports {
         self.census().warnings(&self.heap)
     }
 
+    fn live(&self) -> Result<&Live> {
+        let build = || {
+            // Marking keeps one core busy, which leaves the others for the walk.
+            let liveness = std::thread::scope(|scope| {
+                scope.spawn(|| self.census());
+                Liveness::trace(self.heap.clone())
+            })?;
+            let objects = Arc::new(liveness.live_graph()?);
+            let reports = self.reports_on(objects.clone(), &liveness);
+            Ok(Live { garbage: liveness.garbage(self.census()), liveness, objects, reports })
+        };
+        self.live.get_or_init(build).as_ref().map_err(Error::clone)
+    }
+
+    fn reports_on(&self, objects: Arc<HeapGraph>, liveness: &Liveness) -> GraphReports {
+        GraphReports::new(objects.graph().clone(), objects)
+            .with_warnings(&self.warnings())
+            .with_warnings(&liveness.warnings())
+    }
+
+    fn garbage(&self) -> Result<&GraphReports> {
+        let liveness = &self.live()?.liveness;
+        let build = || Ok(self.reports_on(Arc::new(liveness.garbage_graph()?), liveness));
+        self.garbage.get_or_init(build).as_ref().map_err(Error::clone)
+    }
+
+    fn graph_report(&self, view: &GraphView) -> Result<Report> {
+        match view {
+            GraphView::Inspect { reference } => self.inspect(reference),
+            _ if view.is_about_garbage() => self.garbage()?.report(view),
+            GraphView::Classes(filter) => {
+                let (live, garbage) = (self.live()?, ClassFilter { garbage: true, ..filter.clone() });
+                let figures = Facts::new("")
+                    .for_scripts("garbage_count", Value::Count(live.garbage.count))
+                    .fact("garbage_size", "Garbage, not counted above", Value::Bytes(live.garbage.size))
+                    .leading_to(View::from(GraphView::Classes(garbage)));
+                Ok(live.reports.report(view)?.with(figures))
+            }
+            _ => self.live()?.reports.report(view),
+        }
+    }
+
     fn report(&self, view: &HeapView) -> Result<Report> {
         let report = match view {
+            HeapView::Environment => return environment::report(self.heap.dump()),
             HeapView::Spaces => Report::new("Spaces").with_main(self.spaces_table()),
             HeapView::Pages { space } => self.pages(space)?,
             HeapView::Types => self.types(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{HeapView, IsolateReports};
 use crate::dump::Address;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::report::{Facts, Report, Table, Tone, Value, View};
 use crate::v8::{Detail, Heap, Object, Page, PageCensus, PageState};
 
@@ -25,9 +25,8 @@ impl IsolateReports {
     }
 
     pub(super) fn pages(&self, space: &str) -> Result<Report> {
-        let space = space_named(&self.heap, space)?;
-        let pages =
-            self.heap.pages.indexed().filter(|(_, page)| page.space == space && page.state != PageState::Released);
+        let space = self.heap.layout.space_named(space)?;
+        let pages = self.heap.pages.indexed().filter(|(_, page)| page.space == space && page.is_committed());
         let mut pages: Vec<(Page, PageCensus)> =
             pages.map(|(index, page)| (page.clone(), *self.census().page(index))).collect();
         pages.sort_by_key(|(_, census)| std::cmp::Reverse(census.used));
@@ -87,14 +86,6 @@ fn note(page: &Page, census: &PageCensus) -> Option<&'static str> {
         _ if census.exceeds_allocated(page) => Some("holds dead objects that V8 has yet to sweep"),
         _ => None,
     }
-}
-
-/// `old_space` or `old`.
-pub(super) fn space_named(heap: &Heap, name: &str) -> Result<&'static str> {
-    let mut spaces = heap.layout.table.spaces.iter().map(|space| space.name);
-    let names: Vec<&str> = spaces.clone().collect();
-    let found = spaces.find(|space| *space == name || space.strip_suffix("_space") == Some(name));
-    found.ok_or_else(|| Error::usage(format!("no space is named `{name}`; there are {}", names.join(", "))))
 }
 
 fn objects(heap: &Arc<Heap>, title: String, addresses: Vec<Address>) -> Report {

@@ -1,49 +1,97 @@
-//! What a dump's summary says about V8.
+//! What a dump's summary says about V8 and Node.
 
-use super::{HeapReports, HeapView};
+use std::sync::Arc;
+
+use super::{HeapReports, HeapView, IsolateReports, Live};
 use crate::error::{Error, Warning};
+use crate::report::graph::{ClassFilter, GraphView};
 use crate::report::{Facts, Report, Table, Value, View};
-use crate::v8::{Engine, Provenance};
+use crate::v8::{Detail, Engine, Heap, Object, Provenance, memory_outside};
+
+const LISTED_ROWS: usize = 10;
 
 impl HeapReports {
     /// Without `slow`, only what takes no walk of the heap.
     pub fn add_to_summary(&self, summary: Report, slow: bool) -> Report {
-        let found = self.engine().and_then(|engine| Ok((engine, self.isolate()?)));
-        let (engine, isolate) = match found {
+        let (engine, isolate) = match self.engine().and_then(|engine| Ok((engine, self.isolate()?))) {
             Ok(found) => found,
             Err(reason) => return without_heap(summary, &reason),
         };
-        let summary = summary.with(self.runtime(engine));
+        let summary = summary.with(self.runtime(engine, &isolate.heap));
         if !slow {
             return summary.with_warnings(&isolate.heap.isolate.warnings);
         }
-        summary.with(self.isolates_table(engine)).with(isolate.spaces_table()).with_warnings(&isolate.warnings())
+        let summary = match isolate.live() {
+            Ok(live) => {
+                let summary = live.reports.summarise(summary.with(memory(engine, live)));
+                summary.with(timers(live)).with(handles(live))
+            }
+            Err(reason) => summary.with_warnings([&Warning::new("no_graph", reason)]),
+        };
+        summary.with(isolate.spaces_table()).with(self.isolates_table()).with_warnings(&isolate.warnings())
     }
 
-    fn runtime(&self, engine: &Engine) -> Facts {
+    fn runtime(&self, engine: &Engine, heap: &Heap) -> Facts {
         let table = engine.table;
+        // A table serves several releases, so it vouches only for the first two numbers.
+        let tables_own = match table.v8_version.match_indices('.').nth(1) {
+            Some((second_dot, _)) if !engine.has_own_table(&self.dump) => &table.v8_version[..second_dot],
+            _ => table.v8_version,
+        };
         let source = match engine.provenance {
             Provenance::Bundled => "bundled",
             Provenance::Given => "from --consts",
             Provenance::Generated => "made from the executable",
         };
-        Facts::new("Runtime").fact("v8_version", "V8", table.v8_version).fact(
-            "table",
-            "Table",
-            format!("{} ({source}, checked against the dump)", table.name),
-        )
+        let arguments = engine.heaps.first().and_then(|main| main.node_arguments());
+        Facts::new("Runtime")
+            .fact("node_version", "Node.js", heap.version_of("node"))
+            .fact("v8_version", "V8", heap.version_of("v8").unwrap_or_else(|| tables_own.to_owned()))
+            .for_people("Arguments", arguments.as_ref().map(|arguments| Value::private(arguments.join(" "))))
+            .for_scripts(
+                "arguments",
+                arguments.map(|arguments| Value::List(arguments.into_iter().map(Value::private).collect())),
+            )
+            .for_people(
+                "Global object",
+                heap.global_object().map(|global| Value::Reference(global.address().to_string())),
+            )
+            .leading_to(View::inspect("globalThis"))
+            .for_scripts("table", table.name)
+            .for_people("Table", format!("{} ({source}; checked against the dump)", table.name))
     }
 
-    fn isolates_table(&self, engine: &Engine) -> Table {
-        let threads = self.dump.threads();
-        let rows = engine
-            .heaps
-            .iter()
-            .enumerate()
-            .map(|(index, heap)| (index, heap.isolate.thread.map(|thread| threads[thread].id)));
-        Table::of("isolates", "Isolates", rows.collect())
-            .column("index", "Isolate", |&(index, _)| Value::Number(index as i64))
-            .link(|_| View::from(HeapView::Spaces))
+    fn isolates_table(&self) -> Table {
+        struct Row {
+            index: usize,
+            heap: Arc<Heap>,
+            size: u64,
+            used: u64,
+        }
+        let describe = |(index, isolate): (usize, &IsolateReports)| {
+            let spaces = isolate.census().spaces(&isolate.heap);
+            let (size, used) =
+                (spaces.iter().map(|space| space.size).sum(), spaces.iter().map(|space| space.used).sum());
+            Row { index, heap: isolate.heap.clone(), size, used }
+        };
+        let isolates = self.found().map_or(&[][..], |(_, isolates)| isolates);
+        let thread = |row: &Row| row.heap.isolate.thread.map(|thread| row.heap.dump().threads()[thread].clone());
+        let chosen = self.chosen_isolate;
+        Table::of("isolates", "Isolates", isolates.iter().enumerate().map(describe).collect())
+            .column("index", "Isolate", |row| Value::Number(row.index as i64))
+            .column("role", "Role", move |row| {
+                Value::or_unknown(thread(row).map(|thread| if thread.is_main { "main" } else { "worker" }))
+            })
+            .column("thread", "Thread", move |row| {
+                Value::or_unknown(thread(row).map(|thread| Value::Number(thread.id as i64)))
+            })
+            .column("address", "Address", |row| Value::Address(row.heap.isolate.place.address.0))
+            .column("size", "Size", |row| Value::Bytes(row.size))
+            .column("used", "Used", |row| Value::Bytes(row.used))
+            .for_people("", move |row| {
+                if row.index == chosen { "shown here".to_owned() } else { format!("--isolate {}", row.index) }
+            })
+            .link(move |row| (row.index == chosen).then(|| View::from(HeapView::Spaces)))
             .build()
     }
 }
@@ -52,4 +100,77 @@ fn without_heap(summary: Report, reason: &Error) -> Report {
     let facts =
         Facts::new("").for_scripts("v8_version", Value::Unknown).for_scripts("isolates", Value::List(Vec::new()));
     summary.with(facts).with_warnings([&Warning::new("no_heap", reason)])
+}
+
+fn memory(engine: &Engine, live: &Live) -> Facts {
+    let buffers = live.objects.buffers();
+    let pages = engine
+        .heaps
+        .iter()
+        .flat_map(|heap| heap.pages.all())
+        .filter(|page| page.is_committed() && !page.is_read_only());
+    let classes = |garbage| View::from(GraphView::Classes(ClassFilter { garbage, ..ClassFilter::default() }));
+    Facts::under("process_memory", "Where the memory is")
+        .fact(
+            "js_heap",
+            if engine.heaps.len() > 1 { "JS heaps" } else { "JS heap" },
+            Value::Bytes(pages.map(|page| page.size).sum()),
+        )
+        .leading_to(View::from(HeapView::Spaces))
+        .fact("live", "  live objects", Value::Bytes(live.liveness.live().size))
+        .leading_to(classes(false))
+        .fact("garbage", "  garbage", Value::Bytes(live.garbage.size))
+        .leading_to(classes(true))
+        .fact("buffers", "Buffers and typed arrays", Value::Bytes(buffers.iter().map(|&(_, size)| size).sum()))
+        .fact("other", "Other memory in use", Value::Bytes(memory_outside(engine, buffers)))
+}
+
+/// Reports outlive the borrow that an `Object` is, so rows hold text.
+fn reference(object: &Object) -> String {
+    object.address().to_string()
+}
+
+fn timers(live: &Live) -> Table {
+    struct Row {
+        reference: String,
+        repeats: bool,
+        delay: Option<f64>,
+        callback: String,
+        location: Option<String>,
+    }
+    let rows = live.objects.timers().into_iter().map(|timer| Row {
+        reference: reference(&timer.object),
+        repeats: timer.repeats,
+        delay: timer.milliseconds,
+        callback: timer
+            .callback
+            .as_function()
+            .map_or_else(|| timer.callback.preview(Detail::KEY), |function| function.name().into_owned()),
+        location: timer.callback.as_function().and_then(|function| Some(function.shared()?.location()?.to_string())),
+    });
+    Table::of("timers", "Pending timers", rows.collect())
+        .column("ref", "REF", |row| Value::Reference(row.reference.clone()))
+        .column("kind", "Kind", |row| if row.repeats { "interval" } else { "timeout" })
+        .column("delay_microseconds", "Delay", |row| {
+            Value::or_unknown(row.delay.map(|delay| Value::Microseconds((delay * 1000.0) as u64)))
+        })
+        .column("callback", "Callback", |row| row.callback.clone())
+        .column("location", "Defined at", |row| row.location.clone())
+        .link(|row| View::inspect(&row.reference))
+        .top_rows(LISTED_ROWS)
+        .build()
+}
+
+fn handles(live: &Live) -> Table {
+    let rows = live.objects.handles().into_iter().map(|handle| {
+        let owner = handle.owner.map(|owner| owner.class_name().into_owned());
+        (reference(&handle.owner.unwrap_or(handle.object)), handle.object.class_name().into_owned(), owner)
+    });
+    Table::of("handles", "Open handles", rows.collect())
+        .column("ref", "REF", |(reference, ..)| Value::Reference(reference.clone()))
+        .column("kind", "Kind", |(_, kind, _)| kind.clone())
+        .column("owner", "Owner", |(.., owner)| owner.clone())
+        .link(|(reference, ..)| View::inspect(reference))
+        .top_rows(LISTED_ROWS)
+        .build()
 }

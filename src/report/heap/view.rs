@@ -9,6 +9,7 @@ pub enum HeapView {
         space: String,
     },
     Types,
+    Environment,
     /// The objects on the page at this address, live or dead.
     OnPage {
         address: u64,
@@ -25,6 +26,7 @@ impl HeapView {
             Self::Spaces => "Spaces",
             Self::Pages { .. } => "Pages",
             Self::Types => "Types",
+            Self::Environment => "Environment",
             Self::OnPage { .. } | Self::OfType { .. } => "Objects",
         }
     }

@@ -13,7 +13,7 @@ use crate::error::Warning;
 use crate::v8::isolate::IsolatePlace;
 use crate::v8::layout::Layout;
 use crate::v8::pages::{NEW_SPACE, PAGE_ALIGNMENT, Page, PageState, Pages, READ_ONLY_SPACE};
-use crate::v8::tagged::Tagged;
+use crate::v8::tagged::{Tagged, WORD};
 
 pub fn pages(memory: &Memory, layout: &Layout, place: IsolatePlace, headers: &[Header]) -> (Pages, Vec<Warning>) {
     let fields = &layout.page;
@@ -53,13 +53,7 @@ pub fn pages(memory: &Memory, layout: &Layout, place: IsolatePlace, headers: &[H
     let read_only = headers
         .iter()
         .filter(|header| with_roots.contains(&(header.address.0 / PAGE_ALIGNMENT)) && is_read_only(header));
-    let read_only = read_only.map(|header| {
-        let end = (header.address + header.high_water_mark).clamp(header.area.start, header.area.end);
-        Page {
-            allocated_bytes: None,
-            ..page(memory, header, READ_ONLY_SPACE, PageState::InUse, header.area.start..end)
-        }
-    });
+    let read_only = read_only.flat_map(|header| read_only_pieces(memory, header));
     (Pages::new(pages.into_iter().map(|(_, page)| page).chain(read_only).collect()), warnings)
 }
 
@@ -67,6 +61,28 @@ fn page(memory: &Memory, header: &Header, space: &'static str, state: PageState,
     let Header { address, size, allocated_bytes, .. } = *header;
     let allocated_bytes = allocated_bytes.filter(|_| space != NEW_SPACE);
     Page { address, size, space, state, in_file: in_file(memory, &area), area, allocated_bytes, unused: Vec::new() }
+}
+
+/// The markers for empty slots are objects whose bodies are made inaccessible, so that reading one crashes. A page that
+/// has any is in the dump in pieces, each ending with such an object's map.
+fn read_only_pieces(memory: &Memory, header: &Header) -> Vec<Page> {
+    let end = (header.address + header.high_water_mark).clamp(header.area.start, header.area.end);
+    let (mut pieces, mut address, mut start) = (Vec::new(), header.address, header.area.start);
+    loop {
+        let dumped_end = start + in_file(memory, &(start..end)).len() as u64;
+        let later = &memory.regions()[memory.regions().partition_point(|region| region.start <= dumped_end)..];
+        let next = later.first().map(|region| region.start).filter(|&next| next < end);
+        let area = start..if dumped_end < end { (dumped_end - WORD as u64).max(start) } else { end };
+        let size = next.unwrap_or(header.address + header.size) - address;
+        pieces.push(Page {
+            address,
+            size,
+            allocated_bytes: None,
+            ..page(memory, header, READ_ONLY_SPACE, PageState::InUse, area)
+        });
+        let Some(next) = next else { return pieces };
+        (address, start) = (next, next);
+    }
 }
 
 /// An area can span several regions of the dump, which then follow one another in the file.

@@ -30,6 +30,8 @@ pub struct Detail {
 impl Detail {
     /// For a row in a list.
     pub const BRIEF: Self = Self { depth: 1, members: 8, characters: 80, budget: 200 };
+    /// For a Map's key in a path.
+    pub const KEY: Self = Self { depth: 1, members: 2, characters: 24, budget: 40 };
     /// For the one object on show: the defaults of `util.inspect`.
     pub const FULL: Self = Self { depth: 3, members: 100, characters: 10_000, budget: 20_000 };
 }
@@ -82,7 +84,10 @@ impl<'h> Inspector<'h> {
                 .size()
                 .and_then(|_| self.object(object))
                 .unwrap_or_else(|| format!("<damaged {}>", object.short_type_name())),
-            None if tagged.strong().is_some() => format!("<unreadable {:#x}>", tagged.0),
+            None if tagged.strong().is_some() => self
+                .heap
+                .known_name(tagged)
+                .map_or_else(|| format!("<unreadable {:#x}>", tagged.0), |name| format!("<{name}>")),
             None => format!("{:#x}", tagged.0),
         }
     }
@@ -147,12 +152,5 @@ impl<'h> Inspector<'h> {
             Some(detail) => format!("<{} {detail}>", object.short_type_name()),
             None => format!("<{}>", object.short_type_name()),
         }
-    }
-}
-
-impl Object<'_> {
-    /// `FixedArray` for `FIXED_ARRAY_TYPE`.
-    pub fn short_type_name(&self) -> String {
-        heck::ToUpperCamelCase::to_upper_camel_case(self.type_name().trim_end_matches("_TYPE"))
     }
 }

@@ -4,9 +4,10 @@ mod kind;
 mod types;
 
 pub use kind::Kind;
-pub use types::{SizeRule, TypeInfo};
+pub use types::{SYSTEM_PREFIX, SizeRule, TypeInfo};
 
 use crate::consts::{Formula, Table, number_of};
+use crate::error::Error;
 
 /// A bit field, by its mask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -254,6 +255,24 @@ impl Layout {
     #[inline]
     pub fn type_info(&self, instance_type: u16) -> Option<&TypeInfo> {
         self.types.get(usize::from(instance_type))?.as_ref()
+    }
+
+    /// `JS_ARRAY_TYPE`, `JS_ARRAY` or `JSArray`.
+    pub fn type_named(&self, name: &str) -> crate::error::Result<&'static str> {
+        let letters = |name: &str| name.to_ascii_uppercase().trim_end_matches("_TYPE").replace('_', "");
+        let found = self.table.types.iter().find(|row| letters(row.name) == letters(name));
+        found
+            .map(|row| row.name)
+            .ok_or_else(|| Error::usage(format!("no type is named `{name}`; `heapgrok types` lists them")))
+    }
+
+    /// `old_space` or `old`.
+    pub fn space_named(&self, name: &str) -> crate::error::Result<&'static str> {
+        let spaces: Vec<&str> = self.table.spaces.iter().map(|space| space.name).collect();
+        let found = spaces.iter().find(|&&space| space == name || space.strip_suffix("_space") == Some(name));
+        found
+            .copied()
+            .ok_or_else(|| Error::usage(format!("no space is named `{name}`; there are {}", spaces.join(", "))))
     }
 
     /// One more than the highest instance type.

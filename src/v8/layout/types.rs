@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use heck::ToUpperCamelCase;
+
 use super::{Kind, Row};
 use crate::consts::{Formula, Linear, Named, OTHER_TYPES, Table, number_of};
 use crate::v8::tagged::WORD;
@@ -16,6 +18,8 @@ pub enum SizeRule {
 #[derive(Clone, Debug)]
 pub struct TypeInfo {
     pub name: &'static str,
+    /// As snapshots name V8's own objects: `system / FixedArray`.
+    pub system_name: String,
     pub kind: Kind,
     /// For objects whose map gives no size.
     pub size: Option<SizeRule>,
@@ -26,6 +30,8 @@ pub struct TypeInfo {
     /// A bit for each of the first words that does not keep its target alive.
     pub weak_words: u64,
 }
+
+pub const SYSTEM_PREFIX: &str = "system / ";
 
 const RAW_TYPES: [&str; 6] = [
     "FEEDBACK_METADATA_TYPE",
@@ -62,6 +68,8 @@ fn describe_one(table: &'static Table, &Named { number, name }: &Named, first_no
         (Kind::ContextCell, ..) => 3 * WORD,
         (_, "CODE_TYPE", _) => until("Code.pointers_end"),
         (_, "INSTRUCTION_STREAM_TYPE", _) => until("InstructionStream.pointers_end"),
+        // It keeps no string alive.
+        (_, "STRING_TABLE_TYPE", _) => WORD,
         _ if RAW_TYPES.contains(&name) => WORD,
         _ => usize::MAX,
     };
@@ -69,6 +77,10 @@ fn describe_one(table: &'static Table, &Named { number, name }: &Named, first_no
         table.lists.iter().filter(|list| list.0.strip_prefix("weak.") == Some(name)).flat_map(|list| list.1);
     TypeInfo {
         name,
+        system_name: format!(
+            "{SYSTEM_PREFIX}{}",
+            name.trim_end_matches("_TYPE").to_upper_camel_case().replace("Js", "JS")
+        ),
         kind,
         size,
         // A string or symbol has its hash and length, and a Map its sizes and flags, before any pointer.

@@ -62,6 +62,11 @@ impl<'h> Object<'h> {
         }
     }
 
+    /// The number of bytes, unless that is more than a dump of this size can hold and so is damaged.
+    pub fn dumped_length(&self) -> Option<usize> {
+        usize::try_from(self.byte_range()?.1).ok().filter(|&length| length <= self.heap.memory().file_bytes().len())
+    }
+
     /// The numbering of V8's elements kinds changes often; the names of the built-in constructors do not.
     pub fn element_type(&self) -> Option<ElementType> {
         ElementType::named(&self.of_kind(Kind::TypedArray)?.hidden_class()?.constructor()?.as_function()?.name())

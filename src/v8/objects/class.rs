@@ -28,7 +28,7 @@ impl<'h> Class<'h> {
         (!class.name.is_empty() && class.name != "Object").then_some(class)
     }
 
-    fn named(name: impl Into<Cow<'h, str>>) -> Self {
+    pub fn named(name: impl Into<Cow<'h, str>>) -> Self {
         Self { name: name.into(), constructor: None }
     }
 }

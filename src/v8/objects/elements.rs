@@ -50,26 +50,30 @@ impl<'h> Object<'h> {
     }
 
     pub fn element(&self, index: u64) -> Option<Value> {
-        self.elements()
-            .find(|element| element.index >= index)
-            .filter(|element| element.index == index)
-            .map(|element| element.value)
+        let store = self.elements_store().filter(|_| self.array_length().is_none_or(|length| index < length))?;
+        match store.kind() {
+            Kind::FixedArray | Kind::DoubleArray if self.kind() == Kind::Array => {
+                store.dense_element(index as u32 as usize)
+            }
+            _ => self.elements().find(|element| element.index == index).map(|element| element.value),
+        }
+    }
+
+    fn dense_element(&self, slot: usize) -> Option<Value> {
+        match (self.kind(), self.slot(slot)?) {
+            (Kind::DoubleArray, Tagged(DOUBLE_HOLE)) => None,
+            (Kind::DoubleArray, Tagged(DOUBLE_UNDEFINED)) => Some(Value::Tagged(self.heap.isolate.undefined)),
+            (Kind::DoubleArray, Tagged(bits)) => Some(Value::Double(f64::from_bits(bits))),
+            (_, value) => (!self.heap.isolate.is_hole(value)).then_some(Value::Tagged(value)),
+        }
     }
 
     fn stored_elements(self) -> Box<dyn Iterator<Item = Element> + 'h> {
-        let isolate = &self.heap.isolate;
-        let slots = (0..).map_while(move |index| Some((index as u64, self.slot(index)?)));
         match self.kind() {
-            Kind::FixedArray => Box::new(
-                slots
-                    .filter(|&(_, value)| !isolate.is_hole(value))
-                    .map(|(index, value)| Element { index, value: Value::Tagged(value) }),
+            Kind::FixedArray | Kind::DoubleArray => Box::new(
+                (0..self.slot_count())
+                    .filter_map(move |slot| Some(Element { index: slot as u64, value: self.dense_element(slot)? })),
             ),
-            Kind::DoubleArray => Box::new(slots.filter_map(|(index, Tagged(bits))| match bits {
-                DOUBLE_HOLE => None,
-                DOUBLE_UNDEFINED => Some(Element { index, value: Value::Tagged(isolate.undefined) }),
-                _ => Some(Element { index, value: Value::Double(f64::from_bits(bits)) }),
-            })),
             Kind::NumberDictionary => {
                 let entries = self.dictionary_entries().into_iter();
                 let elements = entries.filter_map(|(entry, _)| {

@@ -5,6 +5,7 @@ mod class;
 mod collections;
 mod elements;
 mod errors;
+mod fields;
 mod functions;
 mod maps;
 mod positions;
@@ -17,6 +18,7 @@ mod strings;
 use std::ops::Range;
 
 pub use buffers::ElementType;
+pub use class::Class;
 pub use collections::Entry;
 pub use elements::Element;
 pub use functions::{Function, Shared};
@@ -26,10 +28,11 @@ pub use properties::{Key, Property, Value};
 pub use scopes::Variable;
 pub(super) use scripts::ScriptLines;
 pub use scripts::{Script, SourceLocation};
+pub(super) use strings::Run;
 pub use strings::Text;
 
 use super::heap::{Heap, Shape};
-use super::layout::{Kind, Layout};
+use super::layout::{Kind, Layout, SYSTEM_PREFIX};
 use super::tagged::{Tagged, WORD, number_at, tagged_at};
 use crate::consts::Formula;
 use crate::dump::Address;
@@ -90,6 +93,11 @@ impl<'h> Object<'h> {
         self.shape.info.name
     }
 
+    /// `FixedArray` for `FIXED_ARRAY_TYPE`.
+    pub fn short_type_name(&self) -> &'h str {
+        self.shape.info.system_name.trim_start_matches(SYSTEM_PREFIX)
+    }
+
     /// `None` if its length field would take it past the end of its page.
     #[inline]
     pub fn size(&self) -> Option<usize> {
@@ -131,6 +139,11 @@ impl<'h> Object<'h> {
     #[inline]
     pub fn slot_offset(&self, index: usize) -> usize {
         self.layout().array.data + index * WORD
+    }
+
+    /// The inverse of `slot_offset`.
+    pub fn slot_at(&self, offset: usize) -> Option<usize> {
+        Some(offset.checked_sub(self.layout().array.data)? / WORD)
     }
 
     pub fn slot_count(&self) -> usize {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use num_bigint::{BigInt, Sign};
 
-use super::Object;
+use super::{Object, Value};
 use crate::v8::heap::Heap;
 use crate::v8::layout::Kind;
 use crate::v8::tagged::{Tagged, WORD};
@@ -14,6 +14,13 @@ const REGEXP_FLAGS: [(char, u32); 9] =
     [('d', 7), ('g', 0), ('i', 1), ('l', 6), ('m', 2), ('s', 5), ('u', 4), ('v', 8), ('y', 3)];
 
 impl Heap {
+    pub fn number_value(&self, value: Value) -> Option<f64> {
+        match value {
+            Value::Tagged(tagged) => self.number(tagged),
+            Value::Double(number) => Some(number),
+        }
+    }
+
     pub fn number(&self, value: Tagged) -> Option<f64> {
         let boxed = || self.object(value)?.of_kind(Kind::HeapNumber)?.double(self.layout.primitive.number_value);
         value.smi().map(f64::from).or_else(boxed)

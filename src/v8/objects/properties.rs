@@ -107,9 +107,22 @@ impl<'h> Object<'h> {
             Place::InObject(offset) if descriptor.is_unboxed => Value::Double(self.double(offset)?),
             Place::InObject(offset) => Value::Tagged(self.tagged(offset)?),
             Place::OutOfObject(index) => Value::Tagged(store?.slot(index)?),
-            Place::Constant(value) => Value::Tagged(value),
+            Place::Constant(value) => Value::Tagged(self.computed(descriptor.key).unwrap_or(value)),
         };
         Some(Property { key: descriptor.key, value, is_enumerable: descriptor.is_enumerable })
+    }
+
+    /// The value of a property that V8 computes from one of the object's fields.
+    fn computed(&self, key: Tagged) -> Option<Tagged> {
+        match (self.kind(), self.heap.known_name(key)?) {
+            (Kind::Array, "length_string") => self.tagged(self.layout().object.array_length),
+            (Kind::Function, "prototype_string") => {
+                let stored = self.field(self.layout().function.prototype_or_initial_map)?;
+                let prototype = stored.as_hidden_class().map_or(Some(stored), |map| map.prototype());
+                prototype.filter(|prototype| prototype.kind().is_js_object()).map(|prototype| prototype.pointer())
+            }
+            _ => None,
+        }
     }
 
     /// The slot of a dictionary's first entry.
@@ -124,8 +137,9 @@ impl<'h> Object<'h> {
             }
     }
 
-    /// The key of the dictionary entry whose value is in `slot`.
-    pub(crate) fn key_for_slot(&self, slot: usize) -> Option<Tagged> {
+    /// The key of the dictionary entry whose value is at `offset`.
+    pub(crate) fn key_of_value_at(&self, offset: usize) -> Option<Tagged> {
+        let slot = self.slot_at(offset)?;
         (slot.checked_sub(self.first_entry())? % DICTIONARY_ENTRY == 1).then(|| self.slot(slot - 1))?
     }
 

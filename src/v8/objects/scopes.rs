@@ -1,8 +1,11 @@
 //! Contexts, which hold the variables that closures capture, and the ScopeInfos that name them.
 
+use rustc_hash::FxHashSet;
+
 use super::Object;
 use super::properties::{HASH_TABLE_HEADER, Value};
 use crate::consts::Formula;
+use crate::dump::Address;
 use crate::v8::heap::Heap;
 use crate::v8::layout::Kind;
 use crate::v8::tagged::{Tagged, WORD};
@@ -76,28 +79,42 @@ impl<'h> Object<'h> {
 }
 
 impl Heap {
-    /// Each realm has one. The Heap keeps them in a list, the newest first.
-    fn native_contexts(&self) -> impl Iterator<Item = Object<'_>> {
-        let native = |word| self.object(word)?.of_kind(Kind::NativeContext);
-        let heads = self.isolate.place.all(self.memory()).filter_map(move |word| native(Tagged(word)));
-        let next = move |context: &Object| native(context.tagged(context.bytes.len().checked_sub(2 * WORD)?)?);
-        heads.flat_map(move |head| std::iter::successors(Some(head), next).take(MAX_NESTING))
-    }
-
-    /// That of the program's main realm, which is the oldest to have a `process` if any has.
-    pub fn native_context(&self) -> Option<Object<'_>> {
-        let find = || {
+    /// Each realm has one. The Heap keeps them in a list, the newest first; the Isolate also names the current one.
+    fn native_contexts(&self) -> &[Address] {
+        self.native_contexts.get_or_init(|| {
+            let native = |word| self.object(word)?.of_kind(Kind::NativeContext);
+            let next = |context: &Object| native(context.tagged(context.bytes.len().checked_sub(2 * WORD)?)?);
+            let mut seen = FxHashSet::default();
+            let mut contexts = Vec::new();
+            for head in self.isolate.place.rest(self.memory()).chain(self.isolate.place.data(self.memory())) {
+                contexts.extend(
+                    std::iter::successors(native(Tagged(head)), next)
+                        .take_while(|context| seen.insert(context.address)),
+                );
+            }
+            contexts.reverse();
+            // Node's main realm is the oldest that has a `process`.
             let has_process =
                 |context: &Object| context.global_object().is_some_and(|global| global.get("process").is_some());
-            let mut contexts: Vec<Object> = self.native_contexts().collect();
-            contexts.reverse();
-            contexts.iter().find(|context| has_process(context)).or(contexts.first()).map(Object::address)
-        };
-        self.object_at((*self.main_context.get_or_init(find))?)
+            if let Some(main) = contexts.iter().position(has_process) {
+                contexts[..=main].rotate_right(1);
+            }
+            contexts.iter().map(Object::address).collect()
+        })
+    }
+
+    /// That of the program's main realm.
+    pub fn native_context(&self) -> Option<Object<'_>> {
+        self.object_at(*self.native_contexts().first()?)
     }
 
     pub fn global_object(&self) -> Option<Object<'_>> {
         self.native_context()?.global_object()
+    }
+
+    /// Of every realm, the main one's first.
+    pub fn global_objects(&self) -> Vec<Object<'_>> {
+        self.native_contexts().iter().filter_map(|&context| self.object_at(context)?.global_object()).collect()
     }
 }
 

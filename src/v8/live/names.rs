@@ -1,0 +1,110 @@
+//! Names an edge from where its pointer is stored.
+
+use std::borrow::Cow;
+
+use super::edges::Origin;
+use super::mark::Ephemeron;
+use crate::graph::{EdgeName, quoted};
+use crate::v8::heap::Heap;
+use crate::v8::inspect::Detail;
+use crate::v8::layout::Kind;
+use crate::v8::objects::{Object, Place, Value, Variable};
+use crate::v8::tagged::{Tagged, WORD};
+
+/// Names the edges of one object, looking up its properties and variables at most once.
+pub struct Namer<'h> {
+    object: Object<'h>,
+    ephemerons: &'h [Ephemeron],
+    described: Option<Vec<(Place, Tagged)>>,
+    variables: Option<Vec<Variable>>,
+}
+
+impl<'h> Namer<'h> {
+    pub fn new(object: Object<'h>, ephemerons: &'h [Ephemeron]) -> Self {
+        Self { object, ephemerons, described: None, variables: None }
+    }
+
+    pub fn name(&mut self, origin: Origin) -> EdgeName<'h> {
+        let (object, fields) = (self.object, &self.object.layout().object);
+        let (named, offset) = match origin {
+            Origin::Own(offset) => (self.own_field(offset), offset),
+            Origin::Properties(offset) => {
+                (object.field(fields.properties).and_then(|store| self.stored(store, offset)), offset)
+            }
+            Origin::Elements(offset) => {
+                (object.field(fields.elements).and_then(|store| self.stored(store, offset)), offset)
+            }
+            Origin::Ephemeron(index) => {
+                let Ephemeron { table, key_slot, .. } = self.ephemerons[index];
+                let key = object.heap().object_at(table).and_then(|table| table.slot(key_slot));
+                (key.map(|key| EdgeName::Entry(object.heap().entry_key(key).into())), 0)
+            }
+        };
+        named.unwrap_or_else(|| EdgeName::Internal((offset / WORD).to_string().into()))
+    }
+
+    fn property(&self, key: Tagged) -> EdgeName<'h> {
+        EdgeName::Property(self.object.heap().key(key).into_text())
+    }
+
+    fn described(&mut self, place: Place) -> Option<EdgeName<'h>> {
+        let descriptors = || {
+            self.object
+                .hidden_class()
+                .iter()
+                .flat_map(|map| map.descriptors())
+                .map(|found| (found.place, found.key))
+                .collect()
+        };
+        let &(_, key) = self.described.get_or_insert_with(descriptors).iter().find(|(found, _)| *found == place)?;
+        Some(self.property(key))
+    }
+
+    fn own_field(&mut self, offset: usize) -> Option<EdgeName<'h>> {
+        let object = self.object;
+        if let Some(name) = object.field_name(offset) {
+            return Some(EdgeName::Internal(Cow::Borrowed(name)));
+        }
+        match object.kind() {
+            kind if kind.is_js_object() => self.described(Place::InObject(offset)),
+            Kind::Context => {
+                let variables = self.variables.get_or_insert_with(|| object.variables());
+                let variable =
+                    variables.get(variables.binary_search_by_key(&offset, |variable| variable.offset).ok()?)?;
+                Some(EdgeName::Variable(object.heap().key(variable.name).into_text()))
+            }
+            Kind::OrderedMap | Kind::OrderedSet | Kind::EphemeronTable => {
+                let slot = object.slot_at(offset)?;
+                if object.is_key_slot(slot) {
+                    return Some(EdgeName::Key);
+                }
+                let key_slot = slot.checked_sub(1).filter(|&slot| object.is_key_slot(slot))?;
+                Some(EdgeName::Entry(object.heap().entry_key(object.slot(key_slot)?).into()))
+            }
+            _ => self.stored(object, offset),
+        }
+    }
+
+    fn stored(&mut self, store: Object<'h>, offset: usize) -> Option<EdgeName<'h>> {
+        match store.kind() {
+            Kind::FixedArray => Some(EdgeName::Index(store.slot_at(offset)? as u64)),
+            Kind::PropertyArray => self.described(Place::OutOfObject(store.slot_at(offset)?)),
+            Kind::NameDictionary => Some(self.property(store.key_of_value_at(offset)?)),
+            Kind::NumberDictionary => {
+                Some(EdgeName::Index(store.heap().number(store.key_of_value_at(offset)?)? as u64))
+            }
+            Kind::GlobalDictionary => {
+                Some(self.property(store.field(offset)?.of_kind(Kind::PropertyCell)?.tagged(store.layout().cell.name)?))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Heap {
+    /// A Map's key as paths and REFs write it.
+    pub fn entry_key(&self, key: Tagged) -> String {
+        let text = self.object(key).and_then(|key| key.name_text());
+        text.map_or_else(|| self.preview(Value::Tagged(key), Detail::KEY), |text| quoted(&text))
+    }
+}
