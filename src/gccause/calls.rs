@@ -1,6 +1,6 @@
 //! The calls in a function's machine code.
 
-use iced_x86::{Decoder, DecoderOptions, FlowControl, Instruction};
+use iced_x86::{Decoder, DecoderOptions, FlowControl, Instruction, Mnemonic, Register};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Architecture {
@@ -14,7 +14,7 @@ pub enum Transfer {
     To(u64),
     /// One through the pointer at this address, which the dynamic linker may have filled.
     Through(u64),
-    /// A call through a register.
+    /// A call or tail call through a register. The jump of a `switch`, told by its table or its sum, is none.
     Unknown,
 }
 
@@ -31,6 +31,7 @@ fn x64(code: &[u8], address: u64, mut found: impl FnMut(Transfer)) {
     let mut decoder = Decoder::with_ip(64, code, address, DecoderOptions::NONE);
     let mut instruction = Instruction::default();
     while decoder.can_decode() {
+        let follows_a_sum = instruction.mnemonic() == Mnemonic::Add && instruction.op0_register() != Register::RSP;
         decoder.decode_out(&mut instruction);
         match instruction.flow_control() {
             FlowControl::Call | FlowControl::UnconditionalBranch | FlowControl::ConditionalBranch => {
@@ -40,6 +41,9 @@ fn x64(code: &[u8], address: u64, mut found: impl FnMut(Transfer)) {
                 found(Transfer::Through(instruction.ip_rel_memory_address()));
             }
             FlowControl::IndirectCall => found(Transfer::Unknown),
+            FlowControl::IndirectBranch if !follows_a_sum && instruction.memory_index() == Register::None => {
+                found(Transfer::Unknown)
+            }
             _ => {}
         }
     }
@@ -53,6 +57,7 @@ const B_COND: Pattern = Pattern(0xff00_0000, 0x5400_0000);
 const CBZ_OR_CBNZ: Pattern = Pattern(0x7e00_0000, 0x3400_0000);
 const TBZ_OR_TBNZ: Pattern = Pattern(0x7e00_0000, 0x3600_0000);
 const ADRP: Pattern = Pattern(0x9f00_0000, 0x9000_0000);
+const ADD_REGISTERS: Pattern = Pattern(0xff00_0000, 0x8b00_0000);
 const LDR_64: Pattern = Pattern(0xffc0_0000, 0xf940_0000);
 /// These two take in the forms with pointer authentication.
 const BR: Pattern = Pattern(0xfeff_f000, 0xd61f_0000);
@@ -61,7 +66,7 @@ const PAGE_BITS: u32 = 12;
 
 fn arm64(code: &[u8], address: u64, mut found: impl FnMut(Transfer)) {
     // A call of an import is ADRP of a page, LDR from a slot in it, and a branch to that register.
-    let (mut page, mut slot) = (None, None);
+    let (mut page, mut slot, mut sum) = (None, None, None);
     for (index, &bytes) in code.as_chunks::<4>().0.iter().enumerate() {
         let (word, here) = (u32::from_le_bytes(bytes), address.wrapping_add(4 * index as u64));
         let is = |Pattern(mask, value)| word & mask == value;
@@ -81,11 +86,10 @@ fn arm64(code: &[u8], address: u64, mut found: impl FnMut(Transfer)) {
             page = Some((target, (here >> PAGE_BITS << PAGE_BITS).wrapping_add_signed(pages << PAGE_BITS)));
         } else if is(LDR_64) {
             slot = held(page).map(|page| (target, page.wrapping_add(8 * u64::from(field(10, 12)))));
-        } else if let Some(transfer) = held(slot).map(Transfer::Through).or(is(BLR).then_some(Transfer::Unknown))
-            && (is(BR) || is(BLR))
-        {
-            found(transfer);
+        } else if is(BLR) || is(BR) && sum != Some(source) {
+            found(held(slot).map_or(Transfer::Unknown, Transfer::Through));
         }
+        sum = is(ADD_REGISTERS).then_some(target);
     }
 }
 

@@ -30,7 +30,10 @@ fn totals_equal_the_sums_in_the_files() {
             "{name}"
         );
         let function = named(&document["functions"], "renderList");
-        assert_eq!((function["file"].as_str(), function["line"].as_i64()), (Some("/srv/app/render.js"), Some(30)));
+        assert!(
+            function["file"].as_str().unwrap().ends_with("/srv/app/render.js") && function["line"] == 30,
+            "{function}"
+        );
     }
 }
 

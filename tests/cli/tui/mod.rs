@@ -4,5 +4,6 @@ mod driver;
 mod exports;
 mod fixture;
 mod interruptions;
+mod journeys;
 mod keys;
 mod trees;
