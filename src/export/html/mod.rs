@@ -27,12 +27,12 @@ pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::
         env!("CARGO_PKG_VERSION")
     )?;
     for warning in &report.warnings {
-        writeln!(out, "<p class=\"warning\">{}</p>", escaped_up_to(&warning.message, MAX_SENTENCE_WIDTH))?;
+        writeln!(out, "<p class=\"warning\">{}</p>", sentence(&warning.message))?;
     }
     for section in &report.sections {
         match section {
             Section::Headline { text, .. } => {
-                writeln!(out, "<p class=\"headline\">{}</p>", escaped_up_to(&text.to_string(), MAX_SENTENCE_WIDTH))?;
+                writeln!(out, "<p class=\"headline\">{}</p>", sentence(&text.to_string()))?;
             }
             Section::Facts(facts) => write_facts(facts, out)?,
             Section::Listing { title, text, .. } => write_listing(title, text, out)?,
@@ -79,6 +79,17 @@ fn write_listing(title: &str, text: &str, out: &mut dyn Write) -> io::Result<()>
     let mut lines = text::listing_lines(text);
     lines.by_ref().take(MAX_LISTING_LINES).try_for_each(|line| writeln!(out, "{}", escaped(&line)))?;
     writeln!(out, "{}</pre></section>", if lines.next().is_some() { "…" } else { "" })
+}
+
+/// What stands between backticks is set as code.
+fn sentence(text: &str) -> String {
+    let text = escaped_up_to(text, MAX_SENTENCE_WIDTH);
+    if text.matches('`').count() % 2 == 1 {
+        return text;
+    }
+    let set =
+        |(index, part): (usize, &str)| if index % 2 == 1 { format!("<code>{part}</code>") } else { part.to_owned() };
+    text.split('`').enumerate().map(set).collect()
 }
 
 /// For an element's text or a quoted attribute.

@@ -11,7 +11,7 @@ use crate::text;
 const MAX_BOXES: usize = 2000;
 /// The treemap is laid out in these units, and scaled to the page.
 const CANVAS: Rectangle = Rectangle { x: 0.0, y: 0.0, width: 1200.0, height: 600.0 };
-const MIN_AREA: f64 = 250.0;
+const MIN_AREA: f64 = 1000.0;
 const CAPTION_HEIGHT: f64 = 19.0;
 const INSET: f64 = 3.0;
 const MIN_INNER_SIDE: f64 = 24.0;
@@ -65,11 +65,9 @@ impl Picture {
                         inner.map(|(children, inner)| (children, self.weigh(&table, row), inner, depth + 1, hue)),
                     );
                 } else if table.len() > large {
-                    writeln!(
-                        out,
-                        "<div class=\"rest\" {style}>{} smaller</div>",
-                        text::count((table.len() - large) as u64)
-                    )?;
+                    let count = text::count((table.len() - large) as u64);
+                    let example = escaped(&table.cell(large, self.label).to_string());
+                    writeln!(out, "<div class=\"rest\" {style}>{count} smaller <i>such as {example}</i></div>")?;
                 }
                 written += 1;
             }

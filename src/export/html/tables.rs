@@ -50,7 +50,11 @@ fn write_rows(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::R
 
     write!(out, "<div class=\"rows\"><table class=\"{}\"><thead><tr>", if is_tree { "tree" } else { "sortable" })?;
     for &(index, column) in &columns {
-        let class = if of_column(index).any(|cell| cell.amount().is_some()) { " class=\"number\"" } else { "" };
+        let class = match of_column(index).any(|cell| cell.amount().is_some()) {
+            true if column.share_of.is_some() => " class=\"number shared\"",
+            true => " class=\"number\"",
+            false => "",
+        };
         write!(out, "<th{class}>{}", escaped(column.title))?;
     }
     writeln!(out, "<tbody>")?;

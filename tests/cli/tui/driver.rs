@@ -5,12 +5,16 @@ use std::time::{Duration, Instant};
 
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use heapgrok::error::Result;
+use heapgrok::report::Session;
 use heapgrok::tui::{App, Request, Settings, Source};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use ratatui::style::Color;
 
+use crate::support::sample;
+
+const MAX_TABS: usize = 20;
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(120);
 const CURSOR_BACKGROUND: Color = Color::Indexed(24);
@@ -33,6 +37,30 @@ impl User {
         let mut user = Self::starting(Settings { name: "file".into(), ..Settings::default() }, || Ok(Arc::new(source)));
         user.settle();
         user
+    }
+
+    /// A checked-in file, at 160×50.
+    pub fn opening(samples: &[&str]) -> Self {
+        let files: Vec<_> = samples.iter().map(|name| sample(name)).collect();
+        let mut user = Self::of(Session::of_files(&files, &Default::default()).unwrap());
+        user.resize(160, 50);
+        user
+    }
+
+    /// Presses Tab until the tab of that name is the current one.
+    pub fn visits(&mut self, tab: &str) -> &mut Self {
+        for _ in 0..MAX_TABS {
+            if self.highlighted(0).contains(tab) {
+                return self.settle();
+            }
+            self.hurry("⇥");
+        }
+        panic!("no tab {tab} on\n{}", self.screen());
+    }
+
+    /// Follows the next row that matches.
+    pub fn follows(&mut self, pattern: &str) -> &mut Self {
+        self.press(&format!("/{pattern}⏎")).sees_no("Nothing here matches").press("⏎")
     }
 
     pub fn resize(&mut self, width: u16, height: u16) -> &mut Self {
@@ -109,16 +137,21 @@ impl User {
         (0..self.buffer().area.height).any(|y| self.line(y).contains(text))
     }
 
+    fn highlighted(&self, y: u16) -> String {
+        let cells = (0..self.buffer().area.width).map(|x| &self.buffer()[(x, y)]);
+        cells.filter(|cell| cell.bg == CURSOR_BACKGROUND).map(|cell| cell.symbol()).collect()
+    }
+
     /// The text under the cursor, which is the first highlight below the tabs.
     pub fn selected(&self) -> String {
-        let (buffer, area) = (self.buffer(), self.buffer().area);
-        let highlighted = |y| (0..area.width).map(move |x| &buffer[(x, y)]).filter(|cell| cell.bg == CURSOR_BACKGROUND);
-        let row = (1..area.height).find(|&y| highlighted(y).next().is_some());
+        let area = self.buffer().area;
+        let row = (1..area.height).find(|&y| !self.highlighted(y).is_empty());
         let row = row.unwrap_or_else(|| panic!("no cursor on\n{}", self.screen()));
-        if highlighted(row).count() > usize::from(area.width) / 2 {
+        // A search's own highlight leaves gaps in that of a whole row.
+        if self.highlighted(row).chars().count() > usize::from(area.width) / 2 {
             self.line(row)
         } else {
-            highlighted(row).map(|cell| cell.symbol()).collect()
+            self.highlighted(row)
         }
     }
 

@@ -118,7 +118,7 @@ fn no_command_shows_the_shops_data_under_redact() {
         &["retainers", session],
         &["dominators", session],
     ];
-    for file in ["shop.heapsnapshot.zst"].map(sample) {
+    for file in ["shop.heapsnapshot.zst", "shop.core.zst"].map(sample) {
         for (command, arguments) in commands.iter().filter_map(|line| line.split_first()) {
             for format in ["json", "html"] {
                 let output = support::text(command, &file, &[arguments, &["--redact", "--export", format]].concat());
@@ -129,6 +129,19 @@ fn no_command_shows_the_shops_data_under_redact() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn stacks_show_no_arguments_under_redact() {
+    for (command, format) in
+        [("summary", "html"), ("summary", "json"), ("stacks", "text"), ("stacks", "json"), ("stacks", "folded")]
+    {
+        let output = support::text(command, sample("shop-oom.core.zst"), &["--redact", "--export", format]);
+        assert!(
+            output.contains("serve") && !output.contains("user-") && !output.contains("shop.js oom"),
+            "{command} as {format}"
+        );
     }
 }
 
