@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 use crate::mcp::{self, Shelf};
 use crate::report::{OpenOptions, Report};
 
-/// These write files or something other than a report.
-const NOT_TOOLS: [&str; 4] = ["consts", "mcp", "completions", "man"];
+/// These give something other than a report, or the secrets that an environment holds.
+const NOT_TOOLS: [&str; 6] = ["consts", "extract", "environment", "mcp", "completions", "man"];
 /// The options that a call may set. The others hold for all calls, as the server was started.
 const OPTIONS_OF_A_CALL: [&str; 2] = ["exe", "isolate"];
 

@@ -61,7 +61,7 @@ pub struct Table {
     pub key: &'static str,
     pub title: String,
     pub columns: Arc<[Column]>,
-    /// What to tell people when there are no rows.
+    /// What to tell people when there are no rows. Without it they see nothing of the table.
     pub when_empty: String,
     /// How many rows formats for people show unless asked for another number.
     pub top_rows: usize,
@@ -157,8 +157,11 @@ impl Table {
         self.select(rows.map_init(|| pattern.clone(), |pattern, row| test(pattern, row).then_some(row)).flatten_iter())
     }
 
-    /// `None` if it has rows, and all are for scripts.
+    /// `None` if all its rows are for scripts, or it has neither rows nor anything to say about that.
     pub(super) fn for_people(&self) -> Option<Self> {
+        if self.is_empty() && self.when_empty.is_empty() {
+            return None;
+        }
         let Some(is_hidden) = self.rows.hidden_from_people() else { return Some(self.clone()) };
         let shown = self.select((0..self.len()).into_par_iter().filter(|&row| !is_hidden(self.source_row(row))));
         (self.is_empty() || !shown.is_empty()).then_some(shown)
