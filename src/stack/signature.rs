@@ -83,6 +83,7 @@ pub fn signature(diagnosis: &Diagnosis, stack: &Stack) -> String {
         ),
         Cause::StackOverflow => return [vec!["stack overflow".to_owned()], stack.recursion()].concat().join(" | "),
         Cause::FailedCheck => ("failed check".to_owned(), native_names(stack)),
+        Cause::ProcessAbort => ("abort".to_owned(), Vec::new()),
         Cause::Abort => ("abort".to_owned(), native_names(stack)),
         Cause::Fault => (reason.to_owned(), native_names(stack)),
         Cause::Signal => (format!("sent {reason}"), Vec::new()),

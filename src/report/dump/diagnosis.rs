@@ -59,7 +59,7 @@ fn words(
             format!("Stack overflow, {} deep{}.", text::plural(stack.frames.len() as u64, "frame"), recursion(stack))
         }
         Cause::FailedCheck => format!("A check failed{place}{said}."),
-        Cause::Abort if is_process_abort(stack) => format!("process.abort() was called{in_js}."),
+        Cause::ProcessAbort => format!("process.abort() was called{in_js}."),
         Cause::Abort => format!("The process aborted ({signal}){place}."),
         Cause::Fault => {
             format!("Native fault: {reason}{}{place}.{}", fault_address(diagnosis), instruction(stacks, stack))
@@ -75,12 +75,6 @@ fn words(
         }
         Cause::OnRequest => format!("No crash: the dump was taken on request.{}", activity(&place)),
     }
-}
-
-/// Node's function of that name is the only one that JavaScript calls and that calls nothing but `abort`.
-fn is_process_abort(stack: &Stack) -> bool {
-    let mut native = stack.frames.iter().take_while(|frame| frame.site.kind == FrameKind::Native);
-    native.any(|frame| frame.label() == "node::Abort") && stack.culprits().next().is_none()
 }
 
 fn activity(place: &str) -> String {

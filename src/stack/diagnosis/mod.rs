@@ -49,6 +49,8 @@ pub enum Cause {
     StackOverflow,
     FailedCheck,
     Abort,
+    /// JavaScript called `process.abort()`.
+    ProcessAbort,
     /// The processor refused an instruction.
     Fault,
     /// A signal that a process sent.
@@ -95,7 +97,7 @@ impl Cause {
             Self::UncaughtException => "uncaught_exception",
             Self::StackOverflow => "stack_overflow",
             Self::FailedCheck => "failed_check",
-            Self::Abort => "abort",
+            Self::Abort | Self::ProcessAbort => "abort",
             Self::Fault => "fault",
             Self::Signal => "signal",
             Self::OnRequest => "on_request",
@@ -155,8 +157,9 @@ impl<'a> Evidence<'a> {
 
     fn exception(&self) -> Option<Exception> {
         let isolate = self.isolate()?;
-        let passed = || isolate.passed_error(self.frames.first()?.sp?);
-        let thrown = if self.passed_through(&[NODE_UNCAUGHT]) { passed() } else { isolate.thrown() }?;
+        let sp = self.frames.first()?.sp?;
+        let from_message = (!self.passed_through(&[NODE_UNCAUGHT])).then(|| isolate.thrown(sp)).flatten();
+        let thrown = from_message.or_else(|| isolate.passed_error(sp))?;
         let object = isolate.heap.object(thrown);
         let error = object.and_then(|object| object.of_kind(Kind::Error));
         Some(Exception {
@@ -226,6 +229,8 @@ impl<'a> Evidence<'a> {
             Cause::UncaughtException
         } else if message.is_some() || self.passed_through(FAILED_CHECK) || self.passed_through(API_FAILURE) {
             Cause::FailedCheck
+        } else if crash.reason.starts_with("SIGABRT") && self.is_process_abort() {
+            Cause::ProcessAbort
         } else if is_among(ABORT_REASONS) || self.passed_through(&["base::OS::Abort"]) {
             Cause::Abort
         } else if crash.reason.ends_with("SI_USER") || crash.reason.ends_with("SI_TKILL") {
@@ -233,6 +238,13 @@ impl<'a> Evidence<'a> {
         } else {
             Cause::Fault
         }
+    }
+
+    /// By Node's function of that name with nothing else at work or, where there are no symbols, by the source.
+    fn is_process_abort(&self) -> bool {
+        let call = self.frames.iter().find_map(|frame| frame.call.as_ref()).zip(self.stacks.runtime());
+        (self.passed_through(&["node::Abort"]) && self.stack.culprits().next().is_none())
+            || call.is_some_and(|(call, runtime)| call.is_call_of(runtime, "process", "abort"))
     }
 
     fn is_out_of_memory(&self, crash: &Crash, message: Option<&str>) -> bool {

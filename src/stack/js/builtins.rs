@@ -7,6 +7,7 @@ use crate::v8::{Heap, Tagged};
 const CODE_ALIGNMENT: u64 = 16;
 /// Every version has more; no other table in the Isolate is a run of this many aligned addresses.
 const FEWEST: usize = 1000;
+const MAX_BLOCK_SIZE: u64 = 8 << 20;
 /// For the last, whose end no next one tells.
 const MAX_SIZE: u64 = 16 << 10;
 
@@ -32,8 +33,10 @@ impl Builtins {
         let kind = |word: u64| (is_entry(word), Tagged(word).strong().is_some());
         let runs: Vec<&[u64]> = words.chunk_by(|&a, &b| kind(a) == kind(b)).collect();
         let is_both_tables = |pair: &&[&[u64]]| pair.iter().all(|run| run.len() >= FEWEST) && is_entry(pair[0][0]);
-        let Some(&[entries, objects]) = runs.windows(2).find(is_both_tables) else { return Self::default() };
-        let entries = &entries[entries.len().saturating_sub(objects.len())..];
+        let Some(&[entries, _]) = runs.windows(2).find(is_both_tables) else { return Self::default() };
+        // The members before the table can be aligned addresses too, but not of the same block of code.
+        let is_in_block = |entry: &&u64| entry.abs_diff(entries[entries.len() - 1]) < MAX_BLOCK_SIZE;
+        let entries = &entries[entries.len() - entries.iter().rev().take_while(is_in_block).count()..];
         let table = heap.layout.table;
         let names = if table.field("Builtins.count") == Some(entries.len() as i64) { table.builtins } else { &[] };
         let place = |(&entry, number)| (original(heap.memory(), Address(entry)), name_of(names, number));

@@ -10,8 +10,6 @@ use crate::v8::{Heap, Kind, Object, PositionEntry, Shared, Tagged, WORD};
 const ENTRY_SLOTS: usize = 3;
 const ENTRY_TRANSLATION: usize = 1;
 const ENTRY_RETURN: usize = 2;
-/// The size of each exit, where they all have one size.
-const EXIT_SIZE: u64 = 4;
 /// An inlining position is a position entry, and the index of the function among the literals.
 const INLINING_SIZE: usize = 16;
 const MAX_INLINING_DEPTH: usize = 256;
@@ -110,7 +108,7 @@ impl<'h> Compiled<'h> {
             loop {
                 offset = offset.checked_add(steps.next()? as usize)?;
                 if wanted < end {
-                    return Some(offset as i64 - self.layout.frame.bytecode_start as i64 + 1);
+                    return Some(offset as i64);
                 }
                 end = end.checked_add(steps.next()?)?;
             }
@@ -167,14 +165,14 @@ impl<'h> Compiled<'h> {
     }
 
     fn exit_at(&self, offset: u64) -> Option<usize> {
+        let dump = self.code.heap().dump();
+        let exit = disassembly::decode(dump.memory(), dump.cpu(), self.start + offset)?;
+        // Each exit is one instruction, except where none is recorded as the first. Those begin by loading their number.
         if let Some(first) =
             self.deoptimization_slot(self.layout.deoptimization.exit_start)?.count().filter(|&first| first > 0)
         {
-            return Some((offset.checked_sub(first as u64)? / EXIT_SIZE) as usize);
+            return Some(offset.checked_sub(first as u64)? as usize / exit.bytes.len());
         }
-        // Exits of no one size begin by putting their number into the root register.
-        let dump = self.code.heap().dump();
-        let exit = disassembly::decode(dump.memory(), dump.cpu(), self.start + offset)?;
         exit.constant.filter(|_| exit.destination == dump.cpu().register("r13")).map(|number| number.0 as usize)
     }
 

@@ -6,21 +6,25 @@ use crate::v8::{Kind, Object, Tagged, WORD};
 
 /// V8 allocates handles from blocks of this size.
 const HANDLE_BLOCK: u64 = 1022 * WORD as u64;
-/// The handles that reporting makes after the one for its message.
-const RECENT_HANDLES: u64 = 24;
 /// How far above the last exit frame its arguments can be.
 const ARGUMENT_WORDS: u64 = 16;
 
 impl<'r> Isolate<'r> {
     /// What was thrown, from the message that V8 has just made about it. That is among the newest handles, and the
-    /// Isolate has the next free handle beside the end of its block.
-    pub fn thrown(&self) -> Option<Tagged> {
-        let words: Vec<u64> = self.heap.isolate.place.data(self.memory()).collect();
-        let scopes =
-            words.windows(2).filter(|pair| pair[1].wrapping_sub(pair[0]) <= HANDLE_BLOCK).map(|pair| Address(pair[0]));
-        let handles = scopes.filter(|&next| self.heap.pages.containing(next - 1).is_none());
-        let mut objects = handles
-            .flat_map(|next| (1..=RECENT_HANDLES).filter_map(move |back| self.object_in(next - back * WORD as u64, 0)));
+    /// Isolate has the next free handle beside the end of its block. If that block is newer still, the frames above
+    /// `sp` have the handle.
+    pub fn thrown(&self, sp: Address) -> Option<Tagged> {
+        let words: Vec<Address> = self.heap.isolate.place.all(self.memory()).map(Address).collect();
+        let is_scope =
+            |pair: &&[Address]| pair[1] - pair[0] <= HANDLE_BLOCK && self.heap.pages.containing(pair[0] - 1).is_none();
+        let scopes = words.windows(2).filter(|pair| self.memory().region_at(pair[0]).is_some()).filter(is_scope);
+        let newest = scopes.flat_map(|pair| {
+            let used = (HANDLE_BLOCK - (pair[1] - pair[0])) / WORD as u64;
+            (1..=used).map(|back| pair[0] - back * WORD as u64)
+        });
+        let native_size = self.last_exit(sp).map_or(0, |(_, exit_sp, _)| exit_sp - sp);
+        let held = (0..native_size).step_by(WORD).filter_map(|offset| self.memory().u64(sp + offset)).map(Address);
+        let mut objects = newest.chain(held).filter_map(|handle| self.object_in(handle, 0));
         objects
             .find(|object| object.type_name() == "JS_MESSAGE_OBJECT_TYPE")?
             .tagged(self.layout.frame.message_argument)

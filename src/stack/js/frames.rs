@@ -11,7 +11,7 @@ use super::{Isolate, wasm};
 use crate::dump::{Address, Cpu};
 use crate::stack::unwind::MachineFrame;
 use crate::stack::{Frame, FrameKind, Site, Trust};
-use crate::v8::{Function, Kind, Object, WORD};
+use crate::v8::{Function, Kind, Object, Shared, WORD};
 
 /// How far above the stack pointer a builtin with no frame can have its return address.
 const FRAMELESS_WORDS: u64 = 12;
@@ -27,6 +27,11 @@ pub struct FrameReader<'r> {
 
 pub fn or_anonymous(name: &str) -> &str {
     if name.is_empty() { "<anonymous>" } else { name }
+}
+
+/// Such a function has its module's script, and only a wrapper for code.
+fn is_wasm_export(shared: &Shared) -> bool {
+    shared.data().is_some_and(|data| data.type_name().starts_with("WASM"))
 }
 
 impl<'r> FrameReader<'r> {
@@ -68,12 +73,14 @@ impl<'r> FrameReader<'r> {
         if name.is_none() && builtin.is_none() && compiled.is_none() && marker.is_none() && function.is_none() {
             return None;
         }
-        let has_script = function.and_then(|function| function.shared()?.script()).is_some();
+        let shared = function.and_then(|function| function.shared());
+        let has_script = shared.is_some_and(|shared| shared.script().is_some() && !is_wasm_export(&shared));
         let is_interpreter = name.as_deref().is_none_or(|name| name.starts_with("InterpreterEnt"));
         let called =
             function.or_else(|| self.exit_target(fp?, marker?)).filter(|_| !has_script).map(|function| function.name());
         let by_marker = || marker.map(|marker| format!("<{}>", marker.to_lowercase()));
         let function = match marker {
+            _ if shared.is_some_and(|shared| is_wasm_export(&shared)) => Some("<js_to_wasm>".to_owned()),
             Some("BUILTIN_EXIT") => called.filter(|called| !called.is_empty()).map(String::from).or(name),
             _ => name.or(called.map(String::from)),
         };

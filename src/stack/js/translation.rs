@@ -102,17 +102,24 @@ impl<'c, 'h> Translation<'c, 'h> {
     pub fn calls(&self) -> Option<Vec<Call<'h>>> {
         let heap = self.compiled.code.heap();
         let frames = self.steps.iter().enumerate().filter(|(_, step)| step.0 < JS_FRAMES);
-        let calls = frames.rev().map(|(index, &Step(opcode, [offset, literal]))| {
-            let shared = heap.object(self.compiled.literal(signed(literal).try_into().ok()?)?)?.as_shared()?;
+        let calls = frames.rev().filter_map(|(index, &Step(opcode, [offset, literal]))| {
             if opcode >= INTERPRETED_FRAMES {
+                // An inlined builtin such as `forEach`. Maglev names the caller here, so its function tells which.
+                let Place::Constant(function) = self.places(index + 1).next()? else { return None };
+                let shared =
+                    heap.object(function)?.as_function()?.shared().filter(|shared| shared.script().is_none())?;
                 return Some(Call { shared, position: None, places: None });
             }
+            let shared = heap.object(self.compiled.literal(signed(literal).try_into().ok()?)?)?.as_shared()?;
             let position = bytecode_of(&shared).and_then(|bytecode| bytecode.source_position(signed(offset)));
             let count = shared.number::<2>(self.compiled.layout.frame.parameter_count)? as usize;
             // The function itself comes before its receiver and arguments.
             Some(Call { shared, position, places: Some(self.places(index + 1).skip(1).take(count).collect()) })
         });
-        calls.collect::<Option<Vec<_>>>().filter(|calls| !calls.is_empty())
+        // A table that does not fit would not even end in the right function.
+        let own = self.compiled.function()?.address();
+        Some(calls.collect::<Vec<_>>())
+            .filter(|calls| calls.last().is_some_and(|outermost| outermost.shared.address() == own))
     }
 
     /// The values from step `first` on. An object that was never allocated is followed by its members.

@@ -70,6 +70,17 @@ impl JsCall {
         values.into_iter().enumerate().map(named).collect()
     }
 
+    /// Whether the source at the call reads `object.method(`.
+    pub fn is_call_of(&self, runtime: &Runtime, object: &str, method: &str) -> bool {
+        let text = || {
+            let position = self.position?;
+            self.shared(runtime)?
+                .script()?
+                .excerpt(position.checked_sub(object.len() + 1)?..position + method.len() + 1)
+        };
+        text() == Some(format!("{object}.{method}("))
+    }
+
     /// The numbered lines around the call, with a mark under it.
     pub fn source(&self, runtime: &Runtime) -> Option<String> {
         let (script, position) = (self.shared(runtime)?.script()?, self.position?);

@@ -8,13 +8,18 @@ use crate::support::{json, named, rows};
 
 const FIRST_NODES: [&str; 7] = ["14.0.0", "16.0.0", "18.0.0", "20.0.0", "22.0.0", "24.0.0", "26.0.0"];
 
+/// The first gives up its optimised code before the fatal call, and the second is built without Maglev.
+const OUT_OF_REACH: [(&str, &str); 2] = [("16.0.0", "turbofan"), ("22.24.0", "maglev")];
+
 fn major(version: &str) -> u32 {
     version[..2].parse().unwrap()
 }
 
 /// Each release that has the tier, with the flag that turns it on.
 fn check_tier(tier: &str, since: u32, flag: &str, twist: &str) {
-    for version in FIRST_NODES.into_iter().chain(LATEST_NODES).filter(|version| major(version) >= since) {
+    let has_tier = |version| major(version) >= since && !OUT_OF_REACH.contains(&(version, tier));
+    for version in FIRST_NODES.into_iter().chain(LATEST_NODES).filter(|&version| has_tier(version)) {
+        let flag = if major(version) < 16 { "--opt" } else { flag };
         let run = Run::crash(&node(version), &["--allow-natives-syntax", flag, &program("tiers.js"), tier, twist]);
         let stacks = json("stacks", run.core(), &[]);
         // The first is `die`, which the trace leaves out.
@@ -29,17 +34,13 @@ fn check_tier(tier: &str, since: u32, flag: &str, twist: &str) {
         assert_eq!(check_out["tier"], tier, "{version}");
         assert_eq!(named(&check_out["arguments"], "order")["preview"], "{ id: 7, lines: [Array] }", "{version} {tier}");
         assert_eq!(named(&check_out["arguments"], "note")["preview"], "'gift'", "{version} {tier}");
-        assert_eq!(
-            frame_of("charge")["inlined"],
-            tier == "turbofan" || frame_of("charge")["tier"] == "maglev",
-            "{version} {tier}"
-        );
+        assert_eq!(frame_of("charge")["inlined"], tier == "turbofan" || tier == "maglev", "{version} {tier}");
     }
 }
 
 #[test]
 fn interpreted_frames_equal_v8s_trace() {
-    check_tier("ignition", 14, "--no-opt", "");
+    check_tier("ignition", 14, "--no-sparkplug", "");
 }
 
 #[test]
