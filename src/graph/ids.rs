@@ -47,9 +47,10 @@ impl Ids {
         self.node(id).is_some()
     }
 
-    /// Any object with a higher id was allocated after this snapshot.
+    /// Any object with a higher id was allocated after this snapshot. Only V8's own objects, whose ids are odd, tell: the
+    /// ids of native ones may be addresses.
     pub fn highest(&self) -> u64 {
-        self.nodes.last().map_or(0, |&(id, _)| id)
+        self.nodes.iter().map(|&(id, _)| id).rfind(|id| id % 2 == 1).unwrap_or(0)
     }
 
     /// The nodes that both snapshots have, each with its twin in `other`.

@@ -60,8 +60,11 @@ impl Suspect {
         let (classes, retention) = (heap.classes(), heap.retention());
         let class = commonest_class(heap, finding.members.iter().map(|&member| search.node(member)))?;
         let of_class = |&member: &usize| classes.of(search.node(member)) == class;
-        let middle = if finding.form == Form::Chain { 0 } else { finding.members.len() / 2 };
-        let example = finding.members[middle..].iter().chain(&finding.members).copied().find(of_class)?;
+        let (early, late) = finding.members.split_at(finding.members.len() / 2);
+        let example = match finding.form {
+            Form::Chain => finding.members.iter().copied().max_by_key(|&link| search.weight(link))?,
+            _ => late.iter().chain(early).copied().find(of_class)?,
+        };
         let mut path = Path::to_position(heap, example);
         let runs = match finding.form {
             Form::Single => {
@@ -181,9 +184,10 @@ impl Suspect {
     }
 }
 
-/// Where Node's own `Timeout` is defined helps nobody.
+/// Where Node's own `Timeout` is defined helps nobody. Its modules are `node:timers`, and in old versions `timers.js`.
 fn is_users(location: &Location) -> bool {
-    !location.script.starts_with("node:") && !location.script.starts_with("internal/")
+    let script = &location.script;
+    script.contains(['/', '\\']) && !script.starts_with("node:") && !script.starts_with("internal/")
 }
 
 fn commonest_class(heap: &Analysis, nodes: impl Iterator<Item = NodeIndex>) -> Option<ClassId> {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{NODE, SERIES, page_snapshots, run};
 use crate::support::runtime::{LATEST_NODES, cache, installed, node, peer, program};
-use crate::support::{json, named, project_file, rows, stdout, text};
+use crate::support::{json, named, project_file, rows, stdout, text, warning_codes};
 
 const CLASS_FIELDS: [&str; 5] = ["name", "count", "self_size", "retained_size", "distance"];
 const NODE_FIELDS: [&str; 3] = ["self_size", "retained_size", "distance"];
@@ -89,6 +89,9 @@ fn snapshots_of_every_node_agree() {
     for version in LATEST_NODES {
         let run = run(&node(version), &[&program("assorted-heap.cjs"), "before", "after"]);
         assert_agrees(version, &run.file("before"), &run.file("after"));
+        let [before, after] = ["before", "after"].map(|name| run.file(name).display().to_string());
+        assert_eq!(warning_codes(&json("leaks", &before, &[&after])), [""; 0], "{version}");
+        assert_eq!(warning_codes(&json("leaks", &after, &[&before])), ["out_of_order"], "{version}");
         let reference = r#"globalThis.app.accounts.get("k699").tags"#;
         let paths = json("paths", run.file("after"), &[reference]);
         assert_eq!(

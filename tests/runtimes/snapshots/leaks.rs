@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{NODE, SERIES, page_snapshots};
 use crate::support::runtime::{Run, node, packages, program};
-use crate::support::{json, rows, stdout};
+use crate::support::{json, named, rows, stdout};
 
 struct Leak {
     program: &'static str,
@@ -62,6 +62,15 @@ impl Heaps {
         Self::written_by(run)
     }
 
+    fn cores(name: &str) -> Self {
+        let runs = ["1", "2", "3"].map(|rounds| {
+            let run = Run::new();
+            Self::command(&run, name, rounds).output().unwrap();
+            run
+        });
+        Self { files: runs.each_ref().map(Run::core), _runs: runs.into() }
+    }
+
     fn written_by(run: Run) -> Self {
         Self { files: SERIES.map(|file| run.file(file)), _runs: vec![run] }
     }
@@ -99,6 +108,24 @@ fn each_leak_is_the_first_suspect_in_snapshots() {
 }
 
 #[test]
+fn each_leak_is_the_first_suspect_in_cores() {
+    for leak in LEAKS {
+        let heaps = Heaps::cores(leak.program);
+        leak.assert_first_in(&heaps.in_the_last(), 3);
+        leak.assert_first_in(&heaps.in_the_series(), 3);
+    }
+}
+
+#[test]
+fn cores_are_compared_by_class() {
+    let heaps = Heaps::cores("listeners");
+    let [first, _, third] = &heaps.files;
+    let diff = json("diff", first, &[third.to_str().unwrap()]);
+    let telemetry = named(&diff["classes"], "Telemetry");
+    assert_eq!((&telemetry["count_delta"], &telemetry["new_count"]), (&2000.into(), &Value::Null));
+}
+
+#[test]
 fn detached_dom_is_the_first_suspect_in_a_page() {
     let leak = leak("detached.html", "detached_dom", "Detached <section>", "globalThis.toaster.shown[", 700);
     let heaps = Heaps::written_by(page_snapshots());
@@ -108,21 +135,24 @@ fn detached_dom_is_the_first_suspect_in_a_page() {
 
 #[test]
 fn one_large_object_is_a_suspect_if_it_grows_or_is_pinned() {
-    let heaps = Heaps::snapshots("numbers");
-    for suspects in [heaps.in_the_last(), heaps.in_the_series()] {
-        leak("numbers", "collection", "Array", "globalThis.metrics.latencies", 1).assert_first_in(&suspects, 1);
-    }
+    let numbers = leak("numbers", "collection", "Array", "globalThis.metrics.latencies", 1);
     let pinned =
         leak("pinned-buffer", "closure_context", "Buffer", "globalThis.lastUpload → size() captures upload", 1);
-    pinned.assert_first_in(&Heaps::snapshots(pinned.program).in_the_last(), 1);
+    for make in [Heaps::snapshots, Heaps::cores] {
+        let heaps = make(numbers.program);
+        numbers.assert_first_in(&heaps.in_the_last(), 1);
+        numbers.assert_first_in(&heaps.in_the_series(), 1);
+        pinned.assert_first_in(&make(pinned.program).in_the_last(), 1);
+    }
 }
 
 #[test]
-fn healthy_programs_have_no_suspects_in_snapshots() {
+fn healthy_programs_have_no_suspects() {
     for name in HEALTHY {
-        let heaps = Heaps::snapshots(name);
-        for suspects in [heaps.in_the_last(), heaps.in_the_series()] {
-            assert!(rows(&suspects).is_empty(), "{name}: {suspects:#}");
+        for heaps in [Heaps::snapshots(name), Heaps::cores(name)] {
+            for suspects in [heaps.in_the_last(), heaps.in_the_series()] {
+                assert!(rows(&suspects).is_empty(), "{name}, {:?}: {suspects:#}", heaps.files[0]);
+            }
         }
     }
 }
