@@ -3,7 +3,7 @@
 //! The search goes down the tree of shortest paths, where each object has one place even if several collections hold
 //! it. At each level it merges the objects of one class, and follows only the groups that weigh enough.
 
-use std::cmp::Reverse;
+use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
@@ -113,7 +113,7 @@ impl<'a> Search<'a> {
     }
 
     /// The runs of the dominator tree that the members retain, in order.
-    pub fn retained_runs(&self, members: &[usize]) -> Vec<std::ops::Range<usize>> {
+    pub fn retained_runs(&self, members: &[usize]) -> Vec<Range<usize>> {
         let retention = self.heap.retention();
         let mut runs: Vec<_> =
             members.iter().map(|&member| retention.run(retention.position(self.node(member)))).collect();
@@ -165,9 +165,10 @@ impl<'a> Search<'a> {
                 match self.kind(child) {
                     _ if self.is_transparent[self.class(child).get()] => pending.push(child),
                     kind if kind == NodeKind::Code || is_root && kind.is_string() => {}
-                    _ if is_scope && self.weights[child] < least => {}
-                    _ if is_scope => drop(groups.insert((Likeness::Alone(child), true), vec![child])),
-                    _ => groups.entry((self.likeness(child), self.is_counted(child))).or_default().push(child),
+                    _ => {
+                        let likeness = if is_scope { Likeness::Alone(child) } else { self.likeness(child) };
+                        groups.entry((likeness, self.is_counted(child))).or_default().push(child);
+                    }
                 }
             }
         }
@@ -192,7 +193,7 @@ impl<'a> Search<'a> {
 
     fn take_outliers(&self, members: &mut Vec<usize>, least: u64) -> Vec<usize> {
         let (mut outliers, mut rest) = (Vec::new(), self.total(members));
-        while let Some(heaviest) = (0..members.len()).min_by_key(|&at| Reverse(self.weights[members[at]])) {
+        while let Some(heaviest) = (0..members.len()).max_by_key(|&at| self.weights[members[at]]) {
             let weight = self.weights[members[heaviest]];
             if rest < least || weight <= rest / OUTLIER_SHARE {
                 break;
@@ -258,7 +259,9 @@ impl<'a> Search<'a> {
         let mut pending: Vec<(usize, Option<usize>)> = heads.iter().rev().map(|&head| (head, None)).collect();
         while let Some((position, mut above)) = pending.pop() {
             if is_link(position) && self.is_counted(position) {
-                above.inspect(|&above| links[above].1 -= self.weights[position]);
+                if let Some(above) = above {
+                    links[above].1 -= self.weights[position];
+                }
                 above = Some(links.len());
                 links.push((position, self.weights[position]));
             }
