@@ -84,8 +84,10 @@ impl Path {
                 EdgeName::Index(index) if is_from_store && !graph.edge(edge).tag.is(EdgeKind::Hidden) => {
                     (step(Step::Index(index)), true)
                 }
-                EdgeName::Index(_) => (Phrase::apart(format!("inside {}", label(from))), false),
-                EdgeName::Internal(name) => (Phrase::apart(format!("{} ({name})", label(from))), false),
+                EdgeName::Internal(name) if name.parse::<u64>().is_err() => {
+                    (Phrase::apart(format!("{} ({name})", label(from))), false)
+                }
+                EdgeName::Index(_) | EdgeName::Internal(_) => (Phrase::apart(format!("inside {}", label(from))), false),
                 EdgeName::Key if label(owner).ends_with("Set") => (Phrase::apart(label(owner) + " member"), false),
                 EdgeName::Entry(_) if detail == Detail::WithoutKeys => (Phrase::apart(label(owner) + " entry"), false),
                 EdgeName::Entry(_) | EdgeName::Key => (Phrase::apart(format!("{} {name}", label(owner))), false),

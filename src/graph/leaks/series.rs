@@ -11,6 +11,8 @@ use crate::graph::{Analysis, EdgeName, Ids, NodeIndex, NodeKind};
 /// What survives is suspicious at a far smaller size than what is merely there.
 const SURVIVING: Threshold = Threshold { size: 16_000, share: 20 };
 const GROWING: Threshold = Threshold { size: 100_000, share: 200 };
+/// Lower, so that what is just above the threshold in the last heap is not taken for new.
+const EARLIER: Threshold = Threshold { size: GROWING.size / 2, share: GROWING.share * 2 };
 /// To grow steadily is to gain one part in this many from each heap to the next.
 const MIN_GROWTH: u64 = 100;
 /// How many names at the end of a path say where it leads. Its start depends on which way happens to be shortest.
@@ -39,14 +41,19 @@ pub fn surviving(heaps: &[&Analysis], ids: &[Ids]) -> Vec<Suspect> {
 /// For heaps without ids in common: the groups of one class in one place that grow from each heap to the next.
 pub fn growing(heaps: &[&Analysis]) -> Vec<Suspect> {
     let Some((last, earlier)) = heaps.split_last() else { return Vec::new() };
-    let sizes_by_place = |heap: &&Analysis| -> Vec<(Place, u64)> {
-        find(heap, None, GROWING).iter().map(|suspect| (Place::of(heap, suspect), suspect.retained_size)).collect()
+    let history = |heap: &&Analysis| -> Vec<(Place, Suspect)> {
+        find(heap, None, EARLIER).into_iter().map(|suspect| (Place::of(heap, &suspect), suspect)).collect()
     };
-    let histories: Vec<_> = earlier.iter().map(sizes_by_place).collect();
+    let histories: Vec<_> = earlier.iter().map(history).collect();
     let mut suspects = find(last, None, GROWING);
     suspects.retain_mut(|suspect| {
         let place = Place::of(last, suspect);
-        let size_in = |history: &Vec<(Place, u64)>| history.iter().find(|entry| entry.0 == place).map(|entry| entry.1);
+        let size_in = |history: &Vec<(Place, Suspect)>| {
+            // Just as many of the same class are the same group, reached another way.
+            let is_twin = |(at, other): &&(Place, Suspect)| at.class == place.class && other.count == suspect.count;
+            let twin = || history.iter().find(is_twin).filter(|_| suspect.count > 1);
+            history.iter().find(|(at, _)| *at == place).or_else(twin).map(|(_, other)| other.retained_size)
+        };
         suspect.earlier_sizes = histories.iter().map(size_in).collect();
         let sizes: Vec<_> = suspect.earlier_sizes.iter().copied().chain([Some(suspect.retained_size)]).collect();
         let is_steady = sizes.is_sorted_by(|before, after| match (before, after) {

@@ -112,7 +112,9 @@ fn each_leak_is_the_first_suspect_in_cores() {
     for leak in LEAKS {
         let heaps = Heaps::cores(leak.program);
         leak.assert_first_in(&heaps.in_the_last(), 3);
-        leak.assert_first_in(&heaps.in_the_series(), 3);
+        let growing = heaps.in_the_series();
+        leak.assert_first_in(&growing, 3);
+        assert!(!growing.to_string().contains("mime-db"), "a table that stays the same was blamed: {growing:#}");
     }
 }
 
