@@ -30,6 +30,8 @@ pub struct Grid {
     pub label: Option<usize>,
     pub is_tree: bool,
     weight: Option<usize>,
+    /// The most that a tree has put before a label.
+    indent: usize,
     slots: Vec<Slot>,
 }
 
@@ -74,13 +76,19 @@ impl Grid {
             title_width: heading.title.width(),
             keep: Keep::Ordinary,
         });
-        Self { label: table.label_column(), is_tree: false, weight: table.weight_column(), slots: slots.collect() }
+        Self {
+            label: table.label_column(),
+            is_tree: false,
+            indent: 0,
+            weight: table.weight_column(),
+            slots: slots.collect(),
+        }
     }
 
     /// `indent` is what a tree puts before the label.
     pub fn measure(&mut self, cells: &[Value], indent: usize) {
         let label = self.label.or(self.slots.first().map(|slot| slot.column));
-        self.label = label;
+        (self.label, self.indent) = (label, self.indent.max(indent));
         for (position, slot) in self.slots.iter_mut().enumerate() {
             let cell = &cells[slot.column];
             slot.keep = match cell {
@@ -118,12 +126,12 @@ impl Grid {
         self.squeezed(&slots, cap).map(with_bar).collect()
     }
 
-    /// The label, which says what a row is, may be half as wide again as other text.
+    /// The label, which says what a row is, may be half as wide again as other text, or as wide after its indentation.
     fn squeezed(&self, slots: &[Slot], cap: usize) -> impl Iterator<Item = Slot> {
         slots.iter().map(move |&slot| match (slot.is_text, self.label == Some(slot.column)) {
             (false, _) => slot,
             (true, false) => Slot { width: slot.width.min(cap), ..slot },
-            (true, true) => Slot { width: slot.width.min(cap + cap / 2), ..slot },
+            (true, true) => Slot { width: slot.width.min((cap + cap / 2).max(self.indent + cap)), ..slot },
         })
     }
 }

@@ -147,10 +147,6 @@ impl Table {
         self.columns_for_people().any(|(column, _)| pattern.is_match(&self.cell(row, column).to_string()))
     }
 
-    pub fn filtered(&self, pattern: &Regex) -> Self {
-        self.retaining(pattern, |pattern, row| self.matches(row, pattern))
-    }
-
     /// The rows that pass `test`. Each thread gets a clone of `pattern`, which spares them a lock on its cache.
     pub fn retaining(&self, pattern: &Regex, test: impl Fn(&Regex, usize) -> bool + Sync) -> Self {
         let rows = (0..self.len()).into_par_iter();

@@ -39,6 +39,17 @@ impl Page {
         level.depth.saturating_sub(self.hidden_depth).min(self.max_steps())
     }
 
+    /// A row that is deeper than there is room to show says its depth.
+    fn guides(self, level: &Level) -> String {
+        let steps = self.steps(level);
+        if self.hidden_depth + steps >= level.depth {
+            return "│ ".repeat(steps);
+        }
+        let depth = format!("{} ", level.depth);
+        let bars = "│ ".repeat(steps.saturating_sub(depth.len().div_ceil(STEP)));
+        format!("{bars}{depth:>0$}", depth.len().next_multiple_of(STEP))
+    }
+
     fn max_steps(self) -> usize {
         self.width / 4 / STEP
     }
@@ -125,7 +136,7 @@ impl Painter {
         if level.depth > 0 {
             let grid = reader.grids.of(level);
             let before = grid.fitted(page.room(level)).into_iter().take_while(|slot| Some(slot.column) != grid.label);
-            indent = " ".repeat(before.map(|slot| slot.span()).sum()) + &guides(page.steps(level));
+            indent = " ".repeat(before.map(|slot| slot.span()).sum()) + &page.guides(level);
         }
         [span((indent, self.theme.faint())), span((note, self.theme.faint().italic()))]
     }
@@ -191,7 +202,7 @@ impl Painter {
             }
             Kind::Columns => {
                 let grid = reader.grids.of(level);
-                let branch = if grid.is_tree { guides(page.steps(level)) + marker } else { String::new() };
+                let branch = if grid.is_tree { page.guides(level) + marker } else { String::new() };
                 for slot in grid.fitted(room) {
                     self.cell(
                         &mut spans,
@@ -268,8 +279,4 @@ fn measure(reader: &mut Reader, lines: &[Line], page: Page) {
         let grid = reader.grids.of(level);
         grid.measure(&row.cells, if grid.is_tree { (page.steps(level) + 1) * STEP } else { 0 });
     }
-}
-
-fn guides(steps: usize) -> String {
-    "│ ".repeat(steps)
 }

@@ -53,7 +53,9 @@ impl Theme {
 
     /// `style` on the cursor's line, where its colour would not read.
     pub fn selected(self, style: Style) -> Style {
-        self.selection().add_modifier(style.add_modifier & Modifier::BOLD)
+        let selection = self.selection().add_modifier(style.add_modifier & Modifier::BOLD);
+        // A white bar would look like a hole in the line on a light background.
+        if style == self.bar() { selection.patch(style) } else { selection }
     }
 
     pub fn found(self) -> Style {
