@@ -1,5 +1,7 @@
 //! Where the live objects of a snapshot were allocated, if V8 was tracking that.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::json::{Cursor, Flaw};
@@ -10,7 +12,7 @@ use crate::snapshot::Snapshot;
 
 pub struct Allocations {
     /// Live bytes and objects by stack.
-    pub tree: std::sync::Arc<CallTree>,
+    pub tree: Arc<CallTree>,
     /// The objects that have no stack: most were there before tracking began.
     pub untracked: Weight,
     places: FxHashMap<u64, Node>,

@@ -1,6 +1,9 @@
 //! The tree itself. A node's parent always comes before it, so most passes are plain loops.
 
+use std::cmp::Reverse;
 use std::ops::AddAssign;
+
+use rayon::slice::ParallelSliceMut;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
@@ -126,8 +129,6 @@ pub enum Step {
 
 impl CallTree {
     pub(super) fn new(unit: Unit, functions: Vec<Function>, calls: Vec<Call>) -> Self {
-        use rayon::slice::ParallelSliceMut;
-
         let mut totals: Vec<Weight> = calls.iter().map(|call| call.own).collect();
         for (index, call) in calls.iter().enumerate().skip(1).rev() {
             let total = totals[index];
@@ -135,7 +136,7 @@ impl CallTree {
         }
         let mut children: Vec<Node> =
             (1..calls.len() as u32).map(Node).filter(|node| !totals[node.get()].is_zero()).collect();
-        children.par_sort_by_key(|node| (calls[node.get()].parent, std::cmp::Reverse(totals[node.get()].amount)));
+        children.par_sort_by_key(|node| (calls[node.get()].parent, Reverse(totals[node.get()].amount)));
         let mut first_children = vec![0; calls.len() + 1];
         children.iter().for_each(|child| first_children[calls[child.get()].parent.get() + 1] += 1);
         (1..first_children.len()).for_each(|index| first_children[index] += first_children[index - 1]);

@@ -26,7 +26,10 @@ const EXCEEDED: u8 = 3;
 pub fn main() -> ExitCode {
     // Where signals cannot be caught they end the process as they always do, which is no reason not to start.
     let _ = platform::before_a_signal_ends_us(last_words);
-    match run(Arguments::parse()) {
+    let outcome = run(Arguments::parse());
+    // The user may have left the terminal UI while it was writing an export.
+    interruption::undo_all();
+    match outcome {
         Ok(()) | Err(Error::OutputClosed) => ExitCode::SUCCESS,
         Err(error) => {
             tell("error", &error.to_string());

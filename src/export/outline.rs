@@ -44,7 +44,7 @@ pub fn entries(table: &Table, limit: Option<usize>) -> impl Iterator<Item = Entr
     })
 }
 
-pub fn shown_rows(table: &Table, limit: Option<usize>) -> usize {
+fn shown_rows(table: &Table, limit: Option<usize>) -> usize {
     table.len().min(limit.unwrap_or(table.top_rows))
 }
 
@@ -82,4 +82,9 @@ pub fn omission_cells(tree: &Table, count: usize, depth: usize, step: &str) -> V
     let label = tree.label_column().or(tree.columns_for_people().next().map(|(first, _)| first));
     let note = || format!("{}… {} more", indentation(depth, step), text::count(count as u64));
     tree.columns_for_people().map(|(column, _)| (label == Some(column)).then(note).into()).collect()
+}
+
+/// What to say after the groups of `table`, if some were left out.
+pub fn omitted_groups(table: &Table, limit: Option<usize>) -> Option<String> {
+    Some(table.len() - shown_rows(table, limit)).filter(|&count| count > 0).map(omission)
 }

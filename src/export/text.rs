@@ -66,8 +66,7 @@ fn write_facts(facts: &Facts, out: &mut dyn Write) -> io::Result<()> {
 fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
     if let Some(mut groups) = outline::groups(table, limit) {
         groups.try_for_each(|group| write_table(&group, report_title, limit, out))?;
-        let omitted = table.len() - outline::shown_rows(table, limit);
-        return if omitted > 0 { writeln!(out, "\n{}", outline::omission(omitted)) } else { Ok(()) };
+        return outline::omitted_groups(table, limit).map_or(Ok(()), |note| writeln!(out, "\n{note}"));
     }
     heading(if table.title == report_title { "" } else { &table.title }, out)?;
     if table.is_empty() {

@@ -26,10 +26,7 @@ pub fn write(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::Re
         write_rows(&group, limit, out)?;
         writeln!(out, "</details>")?;
     }
-    match table.len() - outline::shown_rows(table, limit) {
-        0 => Ok(()),
-        omitted => writeln!(out, "<p class=\"note\">{}</p>", outline::omission(omitted)),
-    }
+    outline::omitted_groups(table, limit).map_or(Ok(()), |note| writeln!(out, "<p class=\"note\">{note}</p>"))
 }
 
 fn write_rows(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {

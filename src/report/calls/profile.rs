@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{CallOptions, CallView, Listing, count, count_title, tables};
-use crate::calltree::{CallTree, Node, Profile, Unit};
+use crate::calltree::{CallTree, Node, Profile, Totals, Unit};
 use crate::error::{Error, Result, Warning};
 use crate::input::Input;
 use crate::report::session::{OpenOptions, Subject};
@@ -59,7 +59,7 @@ impl ProfileSubject {
 }
 
 fn headline(tree: &CallTree) -> Option<Section> {
-    let with_function = |totals: crate::calltree::Totals| (totals.own.amount, &tree.functions()[totals.function.get()]);
+    let with_function = |totals: Totals| (totals.own.amount, &tree.functions()[totals.function.get()]);
     let (own, function) = tree.totals().into_iter().map(with_function).find(|(_, function)| function.name != IDLE)?;
     let share = 100.0 * own as f64 / tree.total(Node::ROOT).amount.max(1) as f64;
     let place = function.location().map_or(String::new(), |location| format!(", at {location},"));

@@ -5,7 +5,7 @@ mod answers;
 use super::outline::{Arrangement, Kind, Sort};
 use super::page::Page;
 use crate::export::Format;
-use crate::report::Value;
+use crate::report::{Column, Value};
 
 pub enum Dialog {
     Prompt {
@@ -78,7 +78,7 @@ impl Dialog {
         let reader = &page.content.as_ref()?.reader;
         let level = reader.outline.level(reader.place()?.level);
         let (table, current) = (&level.table, page.arrangement.sort);
-        let item = |(index, column): (usize, &crate::report::Column)| {
+        let item = |(index, column): (usize, &Column)| {
             let reversed = current.filter(|sort| sort.column == column.title).map(|sort| !sort.descending);
             let descending = reversed.unwrap_or(table.cell(0, index).amount().is_some());
             let label = format!("{} {}", column.title, if descending { '↓' } else { '↑' });
@@ -108,7 +108,7 @@ impl Dialog {
 
     pub fn details(page: &Page) -> Option<Self> {
         let (table, row) = page.content.as_ref()?.selection()?;
-        let entry = |(index, column): (usize, &crate::report::Column)| {
+        let entry = |(index, column): (usize, &Column)| {
             let value = table.cell(row, index);
             let mut text = match value {
                 Value::Bytes(size) if size >= 1000 => format!("{value} ({} bytes)", crate::text::count(size)),
