@@ -83,6 +83,16 @@ impl Trust {
     }
 }
 
+/// Whether the script is one of Node's own. Up to Node 14 they have names such as `events.js`.
+pub(super) fn is_bundled(file: &str) -> bool {
+    file.starts_with("node:") || file.starts_with("internal/") || (file.ends_with(".js") && !file.contains(['/', '\\']))
+}
+
+/// The file in `file:line:column`.
+pub(super) fn without_position(place: &str) -> &str {
+    place.rsplitn(3, ':').last().unwrap_or(place)
+}
+
 impl Site {
     /// The function without its parameters, or else the place in its module: the same in every run of one build.
     pub fn label(&self) -> Option<String> {
@@ -95,9 +105,6 @@ impl Site {
 
     /// Whether it is JavaScript or WebAssembly that the runtime did not bring with it.
     pub fn is_users(&self) -> bool {
-        // Up to Node 14 its own modules have names such as `events.js`.
-        let is_old_module = |file: &str| file.ends_with(".js") && !file.contains(['/', '\\']);
-        let is_bundled = |file: &str| file.starts_with("node:") || file.starts_with("internal/") || is_old_module(file);
         matches!(self.kind, FrameKind::Js | FrameKind::Wasm) && !self.file.as_deref().is_some_and(is_bundled)
     }
 

@@ -15,7 +15,7 @@ mod words;
 
 pub use diagnosis::{Cause, Diagnosis};
 pub use frame::{Frame, FrameKind, Site, Trust};
-pub use js::{Argument, JsCall, Runtime};
+pub use js::JsCall;
 pub use shape::{MAX_MERGE_DISTANCE, Merged, StackShape};
 pub use signature::signature;
 pub use symbols::{Symbols, demangle, short_name};

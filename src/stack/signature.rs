@@ -1,5 +1,6 @@
 //! A crash's signature: the few names that are the same whenever it happens, in any run and any release of Node.
 
+use super::frame::without_position;
 use super::{Cause, Diagnosis, Frame, FrameKind, Stack, Trust};
 use crate::dump::file_name;
 
@@ -69,6 +70,13 @@ impl Stack {
     }
 }
 
+impl Diagnosis {
+    /// Where the exception was made, if the program's frames have left the stack, as they have for a rejection.
+    pub fn origin(&self, stack: &Stack) -> Option<(&str, &str)> {
+        self.exception.as_ref().filter(|_| !stack.js_frame().is_some_and(|frame| frame.site.is_users()))?.origin()
+    }
+}
+
 /// The kind of death, the native culprit and the program's own innermost function, joined by ` | `.
 pub fn signature(diagnosis: &Diagnosis, stack: &Stack) -> String {
     let reason = diagnosis.crash.as_ref().map_or("", |crash| crash.reason.split(" / ").next().unwrap_or_default());
@@ -89,7 +97,10 @@ pub fn signature(diagnosis: &Diagnosis, stack: &Stack) -> String {
         Cause::Signal => (format!("sent {reason}"), Vec::new()),
         Cause::OnRequest => ("no crash".to_owned(), Vec::new()),
     };
-    let from_frames = stack.js_frame().map(|frame| js_name(&frame.label(), frame.site.file.as_deref()));
+    let from_error =
+        || diagnosis.origin(stack).map(|(function, place)| js_name(function, Some(without_position(place))));
+    let from_frames =
+        from_error().or_else(|| stack.js_frame().map(|frame| js_name(&frame.label(), frame.site.file.as_deref())));
     // Crashpad's key has a line for each frame: `leak in file:///app/main.js`.
     let from_text = || {
         let (function, file) = diagnosis.js_stack.as_ref()?.lines().next()?.split_once(" in ")?;

@@ -9,12 +9,11 @@ use crate::text;
 const NULL_PAGE: u64 = 4096;
 const NAMED_IN_RECURSION: usize = 4;
 
-/// `contents` is a sentence on what fills the heap, where that has been worked out.
-pub fn sentence(stacks: &Stacks, diagnosis: &Diagnosis, contents: Option<&str>) -> Value {
+pub fn sentence(stacks: &Stacks, diagnosis: &Diagnosis) -> Value {
     let stack = stacks.of_interest();
     let worded = |message: Option<&str>| {
         let message = message.map(|message| message.trim_end_matches('.'));
-        words(stacks, stack, diagnosis, contents, message)
+        words(stacks, stack, diagnosis, message)
     };
     // Where the heap ran out is V8's constant; other messages can quote the program's data.
     match &diagnosis.message {
@@ -25,13 +24,7 @@ pub fn sentence(stacks: &Stacks, diagnosis: &Diagnosis, contents: Option<&str>) 
     }
 }
 
-fn words(
-    stacks: &Stacks,
-    stack: &Stack,
-    diagnosis: &Diagnosis,
-    contents: Option<&str>,
-    message: Option<&str>,
-) -> String {
+fn words(stacks: &Stacks, stack: &Stack, diagnosis: &Diagnosis, message: Option<&str>) -> String {
     let reason = diagnosis.crash.as_ref().map_or("", |crash| &crash.reason);
     let signal = reason.split(" / ").next().unwrap_or_default();
     let (place, said) = (whereabouts(stack), message.map(|message| format!(": {message}")).unwrap_or_default());
@@ -52,9 +45,12 @@ fn words(
                 ))
             };
             let in_js = Some(in_js).filter(|text| !text.is_empty()).or_else(from_keys).unwrap_or_default();
-            format!("Out of memory{why}{in_js}.{}", heap_figures(stacks.dump(), diagnosis.heap_limit, contents))
+            format!("Out of memory{why}{in_js}.{}", heap_figures(stacks.dump(), diagnosis.heap_limit))
         }
-        Cause::UncaughtException => format!("Uncaught exception{in_js}{said}."),
+        Cause::UncaughtException => {
+            let origin = diagnosis.origin(stack).map(|(function, place)| format!(" from {function} ({place})"));
+            format!("Uncaught exception{}{said}.", origin.unwrap_or(in_js))
+        }
         Cause::StackOverflow => {
             format!("Stack overflow, {} deep{}.", text::plural(stack.frames.len() as u64, "frame"), recursion(stack))
         }
@@ -127,7 +123,7 @@ fn recursion(stack: &Stack) -> String {
     }
 }
 
-fn heap_figures(dump: &Dump, limit: Option<u64>, contents: Option<&str>) -> String {
+fn heap_figures(dump: &Dump, limit: Option<u64>) -> String {
     let key = |name| dump.annotations().get(name);
     let from_keys = || {
         let (used, limit) = (key("v8-oom-old-space-size")?, key("v8-oom-memory-allocator-capacity")?);
@@ -141,5 +137,5 @@ fn heap_figures(dump: &Dump, limit: Option<u64>, contents: Option<&str>) -> Stri
     };
     // In the unit of --max-old-space-size.
     let limit = limit.map(|limit| format!("The old generation's limit is {} MiB", limit >> 20)).or_else(from_keys);
-    [limit, contents.map(str::to_owned)].into_iter().flatten().map(|sentence| format!(" {sentence}.")).collect()
+    limit.map(|sentence| format!(" {sentence}.")).unwrap_or_default()
 }

@@ -34,6 +34,8 @@ struct DumpReports {
     title: String,
     stacks: Arc<Stacks>,
     heap: Arc<HeapReports>,
+    /// The one that the heap's views are of.
+    isolate: usize,
     causes: CauseReports,
 }
 
@@ -43,7 +45,7 @@ pub(super) fn open(input: Arc<Input>, options: &OpenOptions) -> Result<Box<dyn S
     let heap = Arc::new(HeapReports::new(dump.clone(), options)?);
     let finder = heap.clone();
     let stacks = Arc::new(Stacks::new(dump, heap.given_table(), move || finder.engine().ok().cloned()));
-    Ok(Box::new(DumpReports { title, stacks, heap, causes: CauseReports::default() }))
+    Ok(Box::new(DumpReports { title, stacks, heap, isolate: options.isolate, causes: CauseReports::default() }))
 }
 
 fn file_search(options: &OpenOptions) -> FileSearch {

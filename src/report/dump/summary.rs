@@ -17,8 +17,8 @@ const SHOWN_FRAMES: usize = 16;
 pub fn report(reports: &DumpReports, slow: bool) -> Report {
     let (stacks, dump) = (&reports.stacks, reports.stacks.dump());
     let diagnosis = Diagnosis::of(stacks);
-    let contents = None::<String>.filter(|_| slow);
-    let text = diagnosis::sentence(stacks, &diagnosis, contents.as_deref());
+    let text = diagnosis::sentence(stacks, &diagnosis);
+    let exhausted = (diagnosis.cause == Cause::OutOfMemory).then(|| stacks.of_interest().isolate.unwrap_or(0));
     let mut report = Report::new(&reports.title)
         .with(Section::Headline { key: "diagnosis", text })
         .with(process(dump))
@@ -32,7 +32,31 @@ pub fn report(reports: &DumpReports, slow: bool) -> Report {
     for (key, title, text) in listings {
         report.sections.extend(text.map(|text| Section::Listing { key, title: title.to_owned(), text }));
     }
-    reports.heap.add_to_summary(report, slow).with(memory::sizes(dump.memory())).with(annotations(dump))
+    let mut report = reports.heap.add_to_summary(report, slow);
+    match exhausted {
+        Some(isolate) if isolate == reports.isolate => say_what_fills_the_heap(&mut report),
+        Some(isolate) => extend_headline(&mut report, format!("It was the heap of --isolate {isolate}.").into()),
+        None => {}
+    }
+    report.with(memory::sizes(dump.memory())).with(annotations(dump))
+}
+
+/// Moves the heap's own headline, on its leak suspect, up into the diagnosis. Scripts still find it under its key.
+fn say_what_fills_the_heap(report: &mut Report) {
+    let Some(section) = report.sections.iter_mut().skip(1).find(|section| matches!(section, Section::Headline { .. }))
+    else {
+        return;
+    };
+    let Section::Headline { key, text } = section.clone() else { return };
+    *section = Facts::new("").for_scripts(key, text.clone()).into();
+    extend_headline(report, text);
+}
+
+fn extend_headline(report: &mut Report, more: Value) {
+    if let Some(Section::Headline { text, .. }) = report.sections.first_mut() {
+        let redacted = format!("{} {}", text.clone().redacted(), more.clone().redacted());
+        *text = Value::partly_private(format!("{text} {more}"), redacted);
+    }
 }
 
 fn process(dump: &Dump) -> Facts {

@@ -106,7 +106,7 @@ fn examine(
     let names =
         || stack.shaped(shape).iter().filter_map(|merged| stack.frames[merged.frame].site.label()).collect::<Vec<_>>();
     let signature = if *shape == StackShape::default() { signature(&diagnosis, stack) } else { names().join(" | ") };
-    let sentence = diagnosis::sentence(&stacks, &diagnosis, None);
+    let sentence = diagnosis::sentence(&stacks, &diagnosis);
     let named = |warning: Warning| match warning.code {
         "truncated" | "damaged_stream" | "no_threads" => {
             Warning::new(warning.code, format!("{}: {}", path.display(), warning.message))

@@ -24,10 +24,14 @@ impl<'r> Isolate<'r> {
         });
         let native_size = self.last_exit(sp).map_or(0, |(_, exit_sp, _)| exit_sp - sp);
         let held = (0..native_size).step_by(WORD).filter_map(|offset| self.memory().u64(sp + offset)).map(Address);
-        let mut objects = newest.chain(held).filter_map(|handle| self.object_in(handle, 0));
-        objects
-            .find(|object| object.type_name() == "JS_MESSAGE_OBJECT_TYPE")?
-            .tagged(self.layout.frame.message_argument)
+        let mut objects = newest.chain(held.clone()).filter_map(|handle| self.object_in(handle, 0));
+        match objects.find(|object| object.type_name() == "JS_MESSAGE_OBJECT_TYPE") {
+            Some(message) => message.tagged(self.layout.frame.message_argument),
+            None => held
+                .filter_map(|handle| self.object_in(handle, 0)?.of_kind(Kind::Error))
+                .map(|error| error.pointer())
+                .next(),
+        }
     }
 
     /// The Error among the arguments of the last call to C++, as when Node reports a rejection.

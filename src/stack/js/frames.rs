@@ -79,10 +79,9 @@ impl<'r> FrameReader<'r> {
         let called =
             function.or_else(|| self.exit_target(fp?, marker?)).filter(|_| !has_script).map(|function| function.name());
         let by_marker = || marker.map(|marker| format!("<{}>", marker.to_lowercase()));
-        let function = match marker {
+        let function = match called.filter(|called| !called.is_empty()) {
             _ if shared.is_some_and(|shared| is_wasm_export(&shared)) => Some("<js_to_wasm>".to_owned()),
-            Some("BUILTIN_EXIT") => called.filter(|called| !called.is_empty()).map(String::from).or(name),
-            _ => name.or(called.map(String::from)),
+            called => called.map(String::from).or(name),
         };
         let function = function.or_else(by_marker).or_else(|| Some("<generated code>".to_owned()));
         let own = plain(Site { kind: FrameKind::Builtin, function, tier: marker, ..native.clone() });

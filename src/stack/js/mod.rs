@@ -14,7 +14,7 @@ mod wasm;
 use std::sync::{Arc, OnceLock};
 
 pub use frames::FrameReader;
-pub use values::{Argument, JsCall};
+pub use values::JsCall;
 
 use self::builtins::Builtins;
 use self::compiled::Compiled;

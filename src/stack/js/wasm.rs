@@ -50,17 +50,21 @@ impl Functions {
         let candidates = pointers_between(isolate, lowest - MAX_FUNCTION_SIZE.min(lowest.0), highest);
         let mut modules = FxHashMap::default();
         let describe = |(instruction, fp): (Address, Option<Address>)| {
-            let mut codes = candidates
+            let codes = candidates
                 .iter()
                 .map(|&pointer| Code { isolate, address: pointer - isolate.layout.wasm.instructions as u64 });
-            let found = codes.find_map(|code| Some((code, code.offset_of(instruction)?, code.module_bytes()?)));
+            let mut holders = codes.filter_map(|code| Some((code, code.offset_of(instruction)?, code.module_bytes()?)));
+            // The module's own record of its code space looks much the same, but names none of its functions.
+            let found = holders.find(|&(code, _, bytes)| {
+                let module = modules.entry(bytes).or_insert_with(|| Module::parse(isolate.memory(), bytes));
+                code.index().is_some_and(|index| module.bodies.contains_key(&index))
+            });
             let file = fp.and_then(|fp| script(isolate, fp)).map(|script| script.name().into_owned());
             let unknown = Site { kind: FrameKind::Wasm, file, ..Site::default() };
             let Some((code, offset, bytes)) = found else {
                 return (instruction, vec![Site { function: Some("<wasm>".to_owned()), ..unknown }]);
             };
-            let module = modules.entry(bytes).or_insert_with(|| Module::parse(isolate.memory(), bytes));
-            let calls = code.calls(offset);
+            let (module, calls) = (&modules[&bytes], code.calls(offset));
             let site = |(depth, &(index, position)): (usize, &(u32, Option<usize>))| {
                 // V8 gives the offset in the module as the column of its only line.
                 let column = position
@@ -130,13 +134,17 @@ impl Code<'_> {
         self.isolate.memory().u32(self.address + field as u64).map(u64::from)
     }
 
+    fn index(&self) -> Option<u32> {
+        self.number(self.isolate.layout.wasm.index).map(|index| index as u32)
+    }
+
     fn offset_of(&self, instruction: Address) -> Option<u64> {
         let fields = &self.isolate.layout.wasm;
         let size = self.number(fields.instruction_size).filter(|&size| size <= MAX_FUNCTION_SIZE)?;
         Some(instruction - self.pointer(fields.instructions)?).filter(|&offset| offset < size)
     }
 
-    /// Where the module's bytes are, and how many. Finding them proves that this is a WasmCode.
+    /// Where the module's bytes are, and how many.
     fn module_bytes(&self) -> Option<(Address, u64)> {
         let (memory, module) = (self.isolate.memory(), self.pointer(self.isolate.layout.wasm.module)?);
         let mut vectors = (0..MODULE_WORDS).filter_map(|index| memory.u64(module + index * WORD as u64)).map(Address);
@@ -172,7 +180,7 @@ impl Code<'_> {
             entry.position()
         };
         let position = outermost_position();
-        calls.push((self.number(layout.wasm.index).unwrap_or_default() as u32, position));
+        calls.push((self.index().unwrap_or_default(), position));
         calls
     }
 }

@@ -38,31 +38,48 @@ impl<'h> Object<'h> {
         }
         let frames = stored.elements_store().unwrap_or(stored).of_kind(Kind::FixedArray)?;
         let mut stack = self.error_heading();
-        for frame in (0..MAX_FRAMES).map_while(|slot| self.heap.object(frames.slot(slot)?)?.call_site()) {
+        let call_sites = (0..MAX_FRAMES).map_while(|slot| self.heap.object(frames.slot(slot)?)?.call_site());
+        for frame in call_sites.chain(frames.unboxed_call_sites()) {
             let _ = write!(stack, "\n    at {frame}");
         }
         Some(stack)
     }
 
+    /// Newer releases put the fields of each CallSiteInfo straight into the array, the wrapped code first.
+    fn unboxed_call_sites(self) -> impl Iterator<Item = String> {
+        let is_code = move |&offset: &usize| {
+            self.field(offset).is_some_and(|code| code.type_name().ends_with("CODE_WRAPPER_TYPE"))
+        };
+        let starts = (0..self.slot_count()).map(move |slot| self.slot_offset(slot)).filter(is_code).take(MAX_FRAMES);
+        starts.map_while(move |start| self.call_site_at(start.checked_sub(self.layout().call_site.code)?))
+    }
+
     fn call_site(&self) -> Option<String> {
-        let fields = &self.layout().call_site;
         let (holder, base) = match self.type_name() {
             "STACK_TRACE_FRAME_TYPE" => {
                 let frames = self.field(FRAME_ARRAY)?;
                 (frames, frames.slot_offset(self.tagged(FRAME_INDEX)?.count()? * FRAME_ARRAY_ENTRY))
             }
-            _ => (self.of_kind(Kind::Internal)?, 0),
+            _ => (self.of_kind(Kind::Internal).filter(|info| !info.type_name().ends_with("WRAPPER_TYPE"))?, 0),
         };
-        let Some(function) = holder.field(base + fields.function).and_then(Object::as_function) else {
+        holder.call_site_at(base)
+    }
+
+    fn call_site_at(&self, base: usize) -> Option<String> {
+        let fields = &self.layout().call_site;
+        let Some(function) = self.field(base + fields.function).and_then(Object::as_function) else {
             return Some("<wasm>".to_owned());
         };
         let name = Some(function.name()).filter(|name| !name.is_empty()).unwrap_or("<anonymous>".into());
         let Some(script) = function.shared()?.script() else { return Some(format!("{name} (native)")) };
-        let offset = holder.tagged(base + fields.offset)?.smi()?;
-        let position = if fields.is_position_mask.is_set(holder.tagged(base + fields.flags)?.count()? as u64) {
+        let offset = self.tagged(base + fields.offset)?.smi()?;
+        let position = if fields.is_position_mask.is_set(self.tagged(base + fields.flags)?.count()? as u64) {
             usize::try_from(offset).ok()
         } else {
-            holder.field(base + fields.code).and_then(|code| code.source_position(offset.into()))
+            let code = self.field(base + fields.code);
+            code.and_then(|code| {
+                code.of_kind(Kind::BytecodeArray).or_else(|| code.field(WORD))?.source_position(offset.into())
+            })
         };
         Some(match (position.and_then(|position| script.locate(position)), function.shared()?.location()) {
             (Some(call), _) => format!("{name} ({call})"),

@@ -66,8 +66,9 @@ fn wasm_frames_equal_v8s_trace() {
         let run = Run::crash(&node(version), &[&program("wasm-frames.js")]);
         let stacks = json("stacks", run.core(), &[]);
         let wasm = frames(&stacks).iter().filter(|frame| frame["kind"] == "wasm");
-        let ours: Value =
-            wasm.map(|frame| json!({ "function": frame["function"], "column": frame["column"] })).collect();
+        // Node 14 alone counts these columns from 0.
+        let column = |frame: &Value| frame["column"].as_u64().map(|column| column - u64::from(major(version) == 14));
+        let ours: Value = wasm.map(|frame| json!({ "function": frame["function"], "column": column(frame) })).collect();
         assert_eq!(ours, run.json("trace.json"), "{version}");
     }
 }
