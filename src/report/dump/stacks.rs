@@ -37,6 +37,7 @@ struct FrameRow {
 }
 
 pub fn report(stacks: &Arc<Stacks>, shape: &StackShape) -> Report {
+    stacks.prepare();
     let dump = stacks.dump();
     let is_crashed = |thread: &Thread| dump.crashed_thread().is_some_and(|crashed| crashed.id == thread.id);
     let mut threads: Vec<_> = dump.threads().iter().map(|thread| (thread, stacks.of(thread).shaped(shape))).collect();

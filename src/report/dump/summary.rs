@@ -16,6 +16,7 @@ const SHOWN_FRAMES: usize = 16;
 /// Without `slow`, only what takes no walk of the heap.
 pub fn report(reports: &DumpReports, slow: bool) -> Report {
     let (stacks, dump) = (&reports.stacks, reports.stacks.dump());
+    stacks.prepare();
     let diagnosis = Diagnosis::of(stacks);
     let text = diagnosis::sentence(stacks, &diagnosis);
     let exhausted = (diagnosis.cause == Cause::OutOfMemory).then(|| stacks.of_interest().isolate.unwrap_or(0));
