@@ -6,6 +6,8 @@ use crate::dump::Address;
 use crate::stack::disassembly;
 use crate::v8::{Heap, Kind, Object, PositionEntry, Shared, Tagged, WORD};
 
+const CODE_HOLDERS: [&str; 2] = ["INSTRUCTION_STREAM_TYPE", "CODE_TYPE"];
+const CODE_ALIGNMENT: u64 = 16;
 /// A deoptimisation entry is a bytecode offset, the index of a translation, and the offset that the call returns to.
 const ENTRY_SLOTS: usize = 3;
 const ENTRY_TRANSLATION: usize = 1;
@@ -60,11 +62,17 @@ pub fn bytecode_of<'h>(shared: &Shared<'h>) -> Option<Object<'h>> {
 
 impl<'h> Compiled<'h> {
     pub fn containing(heap: &'h Heap, layout: &'h FrameLayout, address: Address) -> Option<Self> {
-        heap.pages.containing(address).filter(|&page| heap.pages.get(page).space.starts_with("code"))?;
-        let holder = heap.object_containing(address)?;
+        let page =
+            Some(heap.pages.get(heap.pages.containing(address)?)).filter(|page| page.space.starts_with("code"))?;
+        // Looking back for a map needs no sizes, which depend on how the processor aligns code.
+        let starts = (page.area.start.0..=address.0 & !(CODE_ALIGNMENT - 1)).rev().step_by(CODE_ALIGNMENT as usize);
+        let holder = starts
+            .filter_map(|start| heap.object_at(Address(start)).filter(|object| object.address().0 == start))
+            .find(|object| CODE_HOLDERS.contains(&object.type_name()))?;
+        let is_within = holder.size().is_none_or(|size| address - holder.address() < size as u64);
         let code = layout.compiled.description.map_or(Some(holder), |offset| holder.field(offset))?;
         let start = holder.address() + layout.compiled.instructions as u64;
-        (code.type_name() == "CODE_TYPE" && address >= start).then_some(Self { layout, code, start })
+        (code.type_name() == "CODE_TYPE" && address >= start && is_within).then_some(Self { layout, code, start })
     }
 
     /// `None` for code that is not a JavaScript function's: a regular expression's, or a wrapper.

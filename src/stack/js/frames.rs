@@ -16,12 +16,14 @@ use crate::v8::{Function, Kind, Object, Shared, WORD};
 /// How far above the stack pointer a builtin with no frame can have its return address.
 const FRAMELESS_WORDS: u64 = 12;
 
+/// A function, an instruction and, in the interpreter, a bytecode offset.
+type CallSite = (Address, Address, Option<i64>);
+
 /// Reads one thread's frames. A deep stack is the same few call sites over and over, so it remembers them.
 pub struct FrameReader<'r> {
     isolate: Isolate<'r>,
     compiled: FxHashMap<Address, Option<Rc<Compiled<'r>>>>,
-    /// By function, instruction and bytecode offset.
-    calls: FxHashMap<(Address, Address, Option<i64>), Vec<(Arc<Site>, JsCall)>>,
+    calls: FxHashMap<CallSite, Vec<(Arc<Site>, JsCall)>>,
     wasm: wasm::Functions,
 }
 
@@ -32,6 +34,13 @@ pub fn or_anonymous(name: &str) -> &str {
 /// Such a function has its module's script, and only a wrapper for code.
 fn is_wasm_export(shared: &Shared) -> bool {
     shared.data().is_some_and(|data| data.type_name().starts_with("WASM"))
+}
+
+/// What JavaScript calls it, or else V8, or else the type of its frame.
+fn builtin_name(called: Option<Function>, name: Option<&str>, marker: Option<&str>) -> String {
+    let in_javascript = called.map(|function| function.name().into_owned()).filter(|name| !name.is_empty());
+    let by_marker = || format!("<{}>", marker.unwrap_or("generated code").to_lowercase());
+    in_javascript.or(name.map(str::to_owned)).unwrap_or_else(by_marker)
 }
 
 impl<'r> FrameReader<'r> {
@@ -63,35 +72,27 @@ impl<'r> FrameReader<'r> {
         if let Some(sites) = self.wasm.sites(frame) {
             return Some(sites.into_iter().map(plain).collect());
         }
-        let is_in_module = native.module.is_some() && builtin.is_none();
-        if native.kind != FrameKind::Builtin && compiled.is_none() && is_in_module {
-            return None;
-        }
+        let is_generated = native.kind == FrameKind::Builtin || compiled.is_some() || builtin.is_some();
         let (marker, function) = (fp.and_then(|fp| self.isolate.marker(fp)), fp.and_then(|fp| self.function(fp)));
-        let by_table = || builtin.as_ref()?.name.map(str::to_owned);
-        let name = native.function.clone().filter(|_| native.kind == FrameKind::Builtin).or_else(by_table);
-        if name.is_none() && builtin.is_none() && compiled.is_none() && marker.is_none() && function.is_none() {
+        if !is_generated && (native.module.is_some() || (marker.is_none() && function.is_none())) {
             return None;
         }
-        let shared = function.and_then(|function| function.shared());
-        let has_script = shared.is_some_and(|shared| shared.script().is_some() && !is_wasm_export(&shared));
-        let is_interpreter = name.as_deref().is_none_or(|name| name.starts_with("InterpreterEnt"));
-        let called =
-            function.or_else(|| self.exit_target(fp?, marker?)).filter(|_| !has_script).map(|function| function.name());
-        let by_marker = || marker.map(|marker| format!("<{}>", marker.to_lowercase()));
-        let function = match called.filter(|called| !called.is_empty()) {
-            _ if shared.is_some_and(|shared| is_wasm_export(&shared)) => Some("<js_to_wasm>".to_owned()),
-            called => called.map(String::from).or(name),
+        let by_symbol = native.function.as_deref().filter(|_| native.kind == FrameKind::Builtin);
+        let name = by_symbol.or_else(|| builtin?.name);
+        let own = |function| {
+            plain(Site { kind: FrameKind::Builtin, function: Some(function), tier: marker, ..native.clone() })
         };
-        let function = function.or_else(by_marker).or_else(|| Some("<generated code>".to_owned()));
-        let own = plain(Site { kind: FrameKind::Builtin, function, tier: marker, ..native.clone() });
-        if !has_script {
-            return Some(vec![own]);
+        let shared = function.and_then(|function| function.shared());
+        if shared.is_some_and(|shared| is_wasm_export(&shared)) {
+            return Some(vec![own("<js_to_wasm>".to_owned())]);
         }
-        // A builtin that is running in its caller's frame.
-        let own = (!is_interpreter).then_some(own);
-        let caller = own.as_ref().and_then(|_| self.compiled_caller(frame));
-        let calls = match caller {
+        if shared.and_then(|shared| shared.script()).is_none() {
+            let called = function.or_else(|| self.exit_target(fp?, marker?));
+            return Some(vec![own(builtin_name(called, name, marker))]);
+        }
+        // A function of a script has the frame, so this is the interpreter, or a builtin that needs no frame of its own.
+        let own = name.filter(|name| !name.starts_with("InterpreterEnt")).map(|name| own(name.to_owned()));
+        let calls = match self.compiled_caller(frame) {
             Some((caller, compiled)) => self.js_frames(&caller, fp, Some(&compiled)),
             None => self.js_frames(frame, fp, None),
         };

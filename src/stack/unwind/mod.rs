@@ -31,6 +31,7 @@ pub struct MachineFrame {
     pub signal: Option<Box<Crash>>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "it is only returned, and a box would cost an allocation a frame")]
 enum Step {
     Caller(Registers),
     /// The frame is known to be the outermost.
