@@ -18,6 +18,8 @@ enum Below {
     Callees(Node),
     /// The next frame of each stack that came this way, with that stack's weight.
     Callers(Arc<[(Node, Weight)]>),
+    /// The first level upwards, which takes a pass over the whole tree and so is found only once.
+    Tops(Arc<[Branch]>),
 }
 
 impl CallTree {
@@ -28,7 +30,11 @@ impl CallTree {
     /// Its branches are the functions with weight of their own, and theirs are their callers.
     pub fn bottom_up(&self) -> Branch {
         let stacks = self.nodes().skip(1).map(|node| (node, self.own(node))).filter(|(_, own)| !own.is_zero());
-        Branch { own: self.total(Node::ROOT), below: Below::Callers(stacks.collect()), ..self.top_down() }
+        Branch {
+            own: self.total(Node::ROOT),
+            below: Below::Tops(self.callers(&stacks.collect::<Vec<_>>()).into()),
+            ..self.top_down()
+        }
     }
 
     fn branch(&self, node: Node) -> Branch {
@@ -45,6 +51,7 @@ impl CallTree {
         match &branch.below {
             Below::Callees(node) => self.children(*node).iter().map(|&child| self.branch(child)).collect(),
             Below::Callers(stacks) => self.callers(stacks),
+            Below::Tops(branches) => branches.to_vec(),
         }
     }
 

@@ -15,7 +15,7 @@ const MIN_TEXT_WIDTH: usize = 12;
 const BARS: [(usize, usize); 4] = [(20, 100), (12, 40), (8, 22), (5, 16)];
 
 /// The levels of one tree, and the members of all groups, line up because they share a grid.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Grids(FxHashMap<(usize, Vec<&'static str>), Grid>);
 
 impl Grids {
@@ -26,6 +26,7 @@ impl Grids {
 }
 
 /// Columns are as wide as the widest cell seen so far, so they never shrink while the user scrolls.
+#[derive(Clone)]
 pub struct Grid {
     pub label: Option<usize>,
     pub is_tree: bool,

@@ -15,6 +15,8 @@ use crate::report::{Report, Shape, Table, View};
 
 /// Prose is wrapped again when it is first drawn.
 const PROVISIONAL_WIDTH: usize = 80;
+/// A longer table may have to be sorted first, and is unfolded on a worker.
+const MAX_ROWS_UNFOLDED_AT_ONCE: usize = 5000;
 
 pub struct Page {
     /// For the breadcrumb, until the report brings its title.
@@ -45,7 +47,8 @@ pub struct Content {
 
 enum Edit {
     Rearranged(Reader),
-    Unfolded(Outline, Line),
+    Unfolded(Reader),
+    Found(Reader),
     NotFound(Regex),
 }
 
@@ -149,7 +152,13 @@ impl Page {
                 job::discard(std::mem::replace(reader, fresh));
                 self.mark = None;
             }
-            Ok(Edit::Unfolded(outline, line)) => reader.replace(outline, line),
+            Ok(Edit::Unfolded(mut fresh)) => {
+                // The user may have moved on meanwhile.
+                fresh.top = reader.top;
+                fresh.select(reader.line());
+                *reader = fresh;
+            }
+            Ok(Edit::Found(fresh)) => *reader = fresh,
             Ok(Edit::NotFound(pattern)) => return Some(format!("Nothing here matches {pattern}")),
             Err(error) => return Some(error.to_string()),
         }
@@ -192,31 +201,37 @@ impl Page {
 
     pub fn unfold(&mut self, place: Place) {
         let Some(Content { reader, .. }) = &mut self.content else { return };
-        if reader.outline.arrangement.is_plain() {
+        let rows = reader.row(place).children.as_ref().map_or(0, Table::len);
+        if reader.outline.arrangement.is_plain() && rows <= MAX_ROWS_UNFOLDED_AT_ONCE {
             return reader.outline.unfold(place, &Wanted::always());
         }
-        self.edit(move |mut outline, wanted| {
-            outline.unfold(place, wanted);
-            Edit::Unfolded(outline, Line::Row(place))
+        self.edit(move |mut reader, wanted| {
+            reader.outline.unfold(place, wanted);
+            reader.prepare();
+            Edit::Unfolded(reader)
         });
     }
 
     pub fn find(&mut self, pattern: Regex, direction: Direction) {
         let Some(content) = &mut self.content else { return };
         content.shows_flame = false;
-        let from = content.reader.line();
-        self.edit(move |mut outline, wanted| match outline.find(&pattern, from, direction, wanted) {
-            Some(line) => Edit::Unfolded(outline, line),
-            None => Edit::NotFound(pattern),
+        self.edit(move |mut reader, wanted| {
+            let from = reader.line();
+            let Some(line) = reader.outline.find(&pattern, from, direction, wanted) else {
+                return Edit::NotFound(pattern);
+            };
+            reader.select(line);
+            reader.prepare();
+            Edit::Found(reader)
         });
     }
 
-    /// Works on a copy of the outline, unless that is about to be replaced.
-    fn edit(&mut self, edit: impl FnOnce(Outline, &Wanted) -> Edit + Send + 'static) {
+    /// Works on a copy of the reader, unless that is about to be replaced.
+    fn edit(&mut self, edit: impl FnOnce(Reader, &Wanted) -> Edit + Send + 'static) {
         let Some(Content { reader, .. }) = &self.content else { return };
         if reader.outline.arrangement == self.arrangement {
-            let outline = reader.outline.clone();
-            self.editing = Some(Job::spawn(move |wanted| Ok(edit(outline, wanted))));
+            let reader = reader.clone();
+            self.editing = Some(Job::spawn(move |wanted| Ok(edit(reader, wanted))));
         }
     }
 }

@@ -10,8 +10,11 @@ use crate::report::{Table, Tone, Value, View};
 
 /// Lines kept in sight above and below the cursor. The upper ones also keep it from under a pinned header.
 const SCROLL_MARGIN: usize = 2;
+/// More than a screen has.
+const PREPARED_LINES: usize = 100;
 const MAX_CACHED_ROWS: usize = 2000;
 
+#[derive(Clone)]
 pub struct Reader {
     pub outline: Outline,
     pub cursor: usize,
@@ -32,13 +35,22 @@ pub struct Row {
 }
 
 impl Reader {
-    /// Computes the first row, and with it whatever the cells compute once, so it belongs on a worker.
+    /// Computes the first screen, and with it whatever the cells compute once, so it belongs on a worker.
     pub fn new(outline: Outline) -> Self {
         let mut reader =
             Self { outline, cursor: 0, top: 0, height: 0, grids: Grids::default(), rows: FxHashMap::default() };
         reader.cursor = reader.starting_line();
-        reader.current();
+        reader.prepare();
         reader
+    }
+
+    /// Computes the rows that a screen around the cursor can show.
+    pub fn prepare(&mut self) {
+        for index in self.cursor.saturating_sub(PREPARED_LINES)..self.cursor + PREPARED_LINES {
+            if let Some(Line::Row(place)) = self.outline.line(index) {
+                self.row(place);
+            }
+        }
     }
 
     fn starting_line(&self) -> usize {
@@ -129,18 +141,11 @@ impl Reader {
         }
     }
 
-    /// Takes over an outline that was unfolded further on a worker.
-    pub fn replace(&mut self, outline: Outline, line: Line) {
-        self.outline = outline;
-        self.rows.clear();
-        self.select(line);
-    }
-
     /// Adapts to the room on the screen, and brings the cursor into it.
     pub fn fit(&mut self, width: usize, height: usize) {
         let line = self.line();
         if self.outline.fit(width) {
-            self.rows.clear();
+            self.rows.retain(|place, _| !matches!(self.outline.level(place.level).kind, Kind::Headline | Kind::Facts));
             self.select(line);
         }
         self.height = height;

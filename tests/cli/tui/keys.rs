@@ -45,7 +45,7 @@ fn ten_million_rows_cost_only_those_on_the_screen() {
     let mut user = User::of(fixture.clone());
     user.press("⇟").is_on("@20 ").press("G").is_on("@9999999").sees("10,000,000/10,000,000").sees("Ref ");
     user.press("k⏎").sees("Object  @9999998").press("⎋g").is_on("@0 ");
-    assert!(fixture.cells_computed.load(Relaxed) < 200);
+    assert!(fixture.cells_computed.load(Relaxed) < 400);
 }
 
 #[test]
