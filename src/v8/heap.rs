@@ -1,6 +1,8 @@
 //! One isolate's heap, and the step from a pointer to the object behind it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 use super::isolate::Isolate;
 use super::layout::{Kind, Layout, SizeRule, TypeInfo};
@@ -16,6 +18,8 @@ pub struct Heap {
     pub isolate: Isolate,
     pub pages: Pages,
     pub(super) script_lines: ScriptLines,
+    /// For long concatenated strings and a number of characters, the part that has those.
+    pub(super) first_parts: Mutex<FxHashMap<(Address, usize), Address>>,
     pub(super) native_contexts: OnceLock<Vec<Address>>,
     /// The bytes of all pages that the dump holds.
     dumped: usize,
@@ -30,6 +34,8 @@ pub struct Shape<'h> {
     pub info: &'h TypeInfo,
     /// The offset of the first property in a JavaScript object itself.
     pub in_object_start: usize,
+    /// A bit for each of the first words that keeps nothing alive: a weak pointer, or a double's bits.
+    pub ignored_words: u64,
     size: SizeRule,
 }
 
@@ -42,6 +48,7 @@ impl Heap {
             isolate,
             pages,
             script_lines: ScriptLines::default(),
+            first_parts: Mutex::default(),
             native_contexts: OnceLock::new(),
             dumped,
         }
@@ -91,10 +98,8 @@ impl Heap {
     /// `None` unless `map_word` points to a Map, which is what tells an object from any other bytes.
     pub(super) fn shape(&self, map_word: Tagged) -> Option<Shape<'_>> {
         let fields = &self.layout.map;
-        let (map, bytes) = self.current_copy(map_word.strong()?)?;
-        let (meta_map, meta_bytes) = self.current_copy(tagged_at(bytes, 0)?.strong()?)?;
-        let is_own_map = self.current_copy(tagged_at(meta_bytes, 0)?.strong()?)?.0 == meta_map;
-        if !is_own_map || number_at::<2>(meta_bytes, fields.instance_type)? != u64::from(self.layout.map_type) {
+        let Some((map, bytes)) = self.current_copy(map_word.strong()?) else { return self.lost_shape(map_word) };
+        if !self.is_meta_map(tagged_at(bytes, 0)?) {
             return None;
         }
         let instance_type = number_at::<2>(bytes, fields.instance_type)? as u16;
@@ -104,7 +109,61 @@ impl Heap {
             words => SizeRule::Fixed((words * WORD) as u32),
         };
         let in_object_start = number_at::<1>(bytes, fields.inobject_start_in_words)? as usize * WORD;
-        Some(Shape { map, instance_type, info, in_object_start, size })
+        let unboxed =
+            self.unboxed_fields(bytes).iter().take(WORD).rfold(0u64, |bits, &byte| bits << 8 | u64::from(byte));
+        let ignored_words = info.weak_words | unboxed.checked_shl((in_object_start / WORD) as u32).unwrap_or(0);
+        Some(Shape { map, instance_type, info, in_object_start, ignored_words, size })
+    }
+
+    /// The map of maps is its own map. Newer versions have one for each realm.
+    fn is_meta_map(&self, word: Tagged) -> bool {
+        let read = || {
+            let (address, bytes) = self.current_copy(word.strong()?)?;
+            let is_own_map = tagged_at(bytes, 0)
+                .and_then(|map| self.current_copy(map.strong()?))
+                .is_some_and(|(map, _)| map == address);
+            Some(
+                is_own_map && number_at::<2>(bytes, self.layout.map.instance_type) == Some(self.layout.map_type.into()),
+            )
+        };
+        read().unwrap_or_else(|| self.known_name(word) == Some("meta_map"))
+    }
+
+    /// For a known map on a page that the dump lacks, what its name tells.
+    fn lost_shape(&self, map_word: Tagged) -> Option<Shape<'_>> {
+        let instance_type = self.layout.type_of_root_map(self.known_name(map_word)?)?;
+        let info = self.layout.type_info(instance_type)?;
+        let fixed = self
+            .layout
+            .table
+            .list(&format!("fixed_size.{}", info.name))
+            .and_then(|sizes| u32::try_from(*sizes.first()?).ok());
+        let is_sized_by_rule = matches!(
+            info.kind,
+            Kind::FixedArray | Kind::DoubleArray | Kind::PropertyArray | Kind::OrderedMap | Kind::OrderedSet
+        ) || self.layout.table.sizes.iter().any(|rule| rule.name == info.name);
+        let size = fixed.map(SizeRule::Fixed).or(info.size.filter(|_| is_sized_by_rule))?;
+        Some(Shape {
+            map: map_word.strong()?,
+            instance_type,
+            info,
+            in_object_start: 0,
+            ignored_words: info.weak_words,
+            size,
+        })
+    }
+
+    /// A bit for each of an object's own properties that is a double's bits, in the versions that store any so. The
+    /// bits are a Smi in its map, or a ByteArray if they are many.
+    pub(super) fn unboxed_fields<'a>(&'a self, map: &'a [u8]) -> &'a [u8] {
+        let bits = self.layout.map.layout_descriptor.and_then(|offset| {
+            let Some(array) = tagged_at(map, offset)?.strong() else {
+                return map.get(offset + WORD / 2..offset + WORD);
+            };
+            let (fields, (_, array)) = (&self.layout.array, self.current_copy(array)?);
+            array.get(fields.data..)?.get(..tagged_at(array, fields.length)?.count()?)
+        });
+        bits.unwrap_or_default()
     }
 
     /// `None` if the size is absurd: less than a word, or more than `bytes`, the rest of the page.

@@ -101,12 +101,11 @@ fn bulk(object: Object) -> Option<(usize, RowMaker)> {
 
 fn word(object: Object, offset: usize) -> Option<Member> {
     let value = object.tagged(offset)?;
-    Some(match object.field_name(offset) {
-        Some(name) => Member::internal(name, value),
-        None if object.kind() == Kind::FixedArray => {
-            Member::new(EdgeName::Index(object.slot_at(offset)? as u64), "element", v8::Value::Tagged(value))
-        }
-        None => Member::new(format!("+{offset}"), "internal", v8::Value::Tagged(value)),
+    let element = object.of_kind(Kind::FixedArray).and_then(|array| array.slot_at(offset));
+    Some(match (object.field_name(offset), element) {
+        (Some(name), _) => Member::internal(name, value),
+        (_, Some(index)) => Member::new(EdgeName::Index(index as u64), "element", v8::Value::Tagged(value)),
+        _ => Member::new(format!("+{offset}"), "internal", v8::Value::Tagged(value)),
     })
 }
 

@@ -76,7 +76,7 @@ impl HeapReports {
         };
         let isolates = self.found().map_or(&[][..], |(_, isolates)| isolates);
         let thread = |row: &Row| row.heap.isolate.thread.map(|thread| row.heap.dump().threads()[thread].clone());
-        let chosen = self.chosen_isolate;
+        let (chosen, is_alone) = (self.chosen_isolate, isolates.len() == 1);
         Table::of("isolates", "Isolates", isolates.iter().enumerate().map(describe).collect())
             .column("index", "Isolate", |row| Value::Number(row.index as i64))
             .column("role", "Role", move |row| {
@@ -91,6 +91,8 @@ impl HeapReports {
             .for_people("", move |row| {
                 if row.index == chosen { "shown here".to_owned() } else { format!("--isolate {}", row.index) }
             })
+            .only_for_scripts(move |_| is_alone)
+            .when_empty("")
             .link(move |row| (row.index == chosen).then(|| View::from(HeapView::Spaces)))
             .build()
     }
@@ -157,6 +159,7 @@ fn timers(live: &Live) -> Table {
         .column("callback", "Callback", |row| row.callback.clone())
         .column("location", "Defined at", |row| row.location.clone())
         .link(|row| View::inspect(&row.reference))
+        .when_empty("")
         .top_rows(LISTED_ROWS)
         .build()
 }
@@ -171,6 +174,7 @@ fn handles(live: &Live) -> Table {
         .column("kind", "Kind", |(_, kind, _)| kind.clone())
         .column("owner", "Owner", |(.., owner)| owner.clone())
         .link(|(reference, ..)| View::inspect(reference))
+        .when_empty("")
         .top_rows(LISTED_ROWS)
         .build()
 }

@@ -14,9 +14,6 @@ use crate::v8::walk::Walker;
 const ROOTS_WITHIN: usize = 1024;
 const SAMPLED_PAGES: usize = 24;
 
-/// Root maps that are named like an instance type and yet are of another.
-const MISLEADING_MAPS: [&str; 1] = ["none"];
-
 /// Built-in constructors, and the type of their instances. Build options such as Intl shift these numbers.
 const CONSTRUCTORS: [(&str, &str); 8] = [
     ("Array", "JS_ARRAY_TYPE"),
@@ -34,11 +31,19 @@ fn instance_type(memory: &Memory, layout: &Layout, map: Tagged) -> Option<u16> {
 }
 
 /// The Isolate's roots table, if its known maps have the types that their names say. Otherwise the evidence.
-pub fn roots(memory: &Memory, layout: &Layout, place: IsolatePlace) -> Result<Vec<Tagged>, String> {
+pub fn roots(
+    memory: &Memory,
+    layout: &Layout,
+    place: IsolatePlace,
+    is_known_to_fit: bool,
+) -> Result<Vec<Tagged>, String> {
     let table = layout.table;
     let is_own_map = |word: &Tagged| word.strong().and_then(|map| memory.u64(map)) == Some(word.0);
     let meta_map = place.data(memory).map(Tagged).take(ROOTS_WITHIN).enumerate().find(|(_, word)| is_own_map(word));
-    let (position, meta_map) = meta_map.ok_or("the page with V8's read-only roots is not in the dump")?;
+    let Some((position, meta_map)) = meta_map else {
+        let unchecked = is_known_to_fit.then(|| roots_by_shape(memory, table, place)).flatten();
+        return unchecked.ok_or_else(|| "the page with V8's read-only roots is not in the dump".to_owned());
+    };
     let map_type = instance_type(memory, layout, meta_map).unwrap_or_default();
     if map_type != layout.map_type {
         return Err(format!("MAP_TYPE is {map_type} in the dump and {} in the table", layout.map_type));
@@ -47,7 +52,7 @@ pub fn roots(memory: &Memory, layout: &Layout, place: IsolatePlace) -> Result<Ve
     let start = start.ok_or("the meta map is not where the table's roots have it")?;
     let roots: Vec<Tagged> = place.data(memory).map(Tagged).skip(start).take(table.roots.len()).collect();
     for (root, &map) in table.roots.iter().zip(&roots) {
-        let Some(expected) = type_named_by(table, root.name) else { continue };
+        let Some(expected) = layout.type_of_root_map(root.name) else { continue };
         let is_map =
             map.strong().and_then(|map| memory.u64(map)).map(|word| instance_type(memory, layout, Tagged(word)));
         // A root on a page that the dump lacks is no evidence.
@@ -59,11 +64,12 @@ pub fn roots(memory: &Memory, layout: &Layout, place: IsolatePlace) -> Result<Ve
     Ok(roots)
 }
 
-/// `fixed_array_map` gives the number of `FIXED_ARRAY_TYPE`.
-fn type_named_by(table: &Table, root: &str) -> Option<u16> {
-    let stem = root.strip_suffix("_map").filter(|stem| !MISLEADING_MAPS.contains(stem))?;
-    let is_named = |name: &str| name.strip_suffix("_TYPE").is_some_and(|name| name.eq_ignore_ascii_case(stem));
-    table.types.iter().find(|row| is_named(row.name)).map(|row| row.number as u16)
+/// No other part of an Isolate that comes before its roots is a run of as many pointers.
+fn roots_by_shape(memory: &Memory, table: &Table, place: IsolatePlace) -> Option<Vec<Tagged>> {
+    const RUN: usize = 100;
+    let words: Vec<Tagged> = place.data(memory).map(Tagged).collect();
+    let start = words.windows(RUN).take(ROOTS_WITHIN).position(|run| run.iter().all(|word| word.strong().is_some()))?;
+    Some(words.get(start..start + table.roots.len())?.to_vec())
 }
 
 /// The evidence against the table's types for JavaScript objects, which no root map has.

@@ -5,6 +5,7 @@ mod assemble;
 mod check;
 mod headers;
 mod lists;
+mod salvage;
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use super::isolate::{Isolate, IsolatePlace};
 use super::layout::{Layout, Page as PageFields};
 use crate::consts::{self, Label, Table};
 use crate::dump::{Address, Dump, Module};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Warning};
 use crate::input::Kind;
 
 /// Far more workers than any process runs.
@@ -29,6 +30,7 @@ pub struct Engine {
     pub provenance: Provenance,
     /// The main thread's first, then the workers' in the order of their threads.
     pub heaps: Vec<Arc<Heap>>,
+    faults: Faults,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,22 +61,17 @@ impl Engine {
     /// With `given`, that table or none.
     pub fn find(dump: &Arc<Dump>, given: Option<&'static Table>) -> Result<Self> {
         let mut search = Search { dump, candidates: headers::aligned_addresses(dump.memory()), parsed: Vec::new() };
-        if let Some(table) = given {
-            return search
-                .best(&[table], Provenance::Given)
-                .map_err(|(_, misfit)| refusal_of_given(dump, table, misfit));
+        let Some(table) = given else { return search.among_own() };
+        let engine =
+            search.best(&[table], Provenance::Given).map_err(|(_, misfit)| refusal_of_given(dump, table, misfit))?;
+        // Pages can be unreadable for other reasons, so they speak against a table only if another reads them.
+        match (engine.faults.pages > 0).then(|| search.among_own()) {
+            Some(Ok(better)) if better.faults.pages < engine.faults.pages => {
+                let evidence = format!("some pages do not walk to their ends, as they do with {}", better.table.name);
+                Err(refusal_of_given(dump, table, Misfit::Objects(evidence)))
+            }
+            _ => Ok(engine),
         }
-        let (own, others): (Vec<&Table>, Vec<&Table>) =
-            consts::bundled().iter().partition(|table| is_of_build(dump, table));
-        let (nearest, misfit) =
-            match search.best(&own, Provenance::Bundled).or_else(|_| search.best(&others, Provenance::Bundled)) {
-                Ok(engine) => return Ok(engine),
-                Err(failure) => failure,
-            };
-        let generated = (misfit > Misfit::NoPages).then(|| generate(dump)).flatten();
-        generated
-            .and_then(|table| search.best(&[table], Provenance::Generated).ok())
-            .ok_or_else(|| refusal(dump, nearest, misfit))
     }
 
     /// The heap that has `address` in one of its pages; the first, if they share the page.
@@ -86,6 +83,10 @@ impl Engine {
     pub fn has_own_table(&self, dump: &Dump) -> bool {
         self.provenance == Provenance::Generated || is_of_build(dump, self.table)
     }
+}
+
+fn is_truncated(dump: &Dump) -> bool {
+    dump.warnings().iter().any(|warning| warning.code == "truncated")
 }
 
 fn is_of_build(dump: &Dump, table: &Table) -> bool {
@@ -106,32 +107,47 @@ struct Search<'d> {
 }
 
 impl Search<'_> {
+    /// By a bundled table, or failing that by one made from the executable.
+    fn among_own(&mut self) -> Result<Engine> {
+        let dump = self.dump;
+        let (of_build, others): (Vec<&Table>, Vec<&Table>) =
+            consts::bundled().iter().partition(|table| is_of_build(dump, table));
+        let bundled = self.best(&of_build, Provenance::Bundled).or_else(|_| self.best(&others, Provenance::Bundled));
+        bundled.or_else(|(nearest, misfit)| {
+            let generated = (misfit > Misfit::NoPages || is_truncated(dump)).then(|| generate(dump)).flatten();
+            generated
+                .and_then(|table| self.best(&[table], Provenance::Generated).ok())
+                .ok_or_else(|| refusal(dump, nearest, misfit))
+        })
+    }
+
     /// The engine by the table that fits best; or the name of the one that came closest, and why it does not fit.
     fn best(&mut self, tables: &[&'static Table], provenance: Provenance) -> Result<Engine, (&'static str, Misfit)> {
-        let (mut best, mut closest) = (None::<(Faults, Engine)>, ("", Misfit::Lacks("")));
+        let (mut best, mut closest) = (None::<Engine>, ("", Misfit::Lacks("")));
         for &table in tables.iter().rev() {
-            match self.try_table(table) {
-                Ok((faults, heaps)) if best.as_ref().is_none_or(|(fewest, _)| faults < *fewest) => {
-                    best = Some((faults, Engine { table, provenance, heaps }));
+            match self.try_table(table, provenance == Provenance::Generated || is_of_build(self.dump, table)) {
+                Ok((faults, heaps)) if best.as_ref().is_none_or(|best| faults < best.faults) => {
+                    best = Some(Engine { table, provenance, heaps, faults });
                 }
                 Err(misfit) if misfit > closest.1 => closest = (table.name, misfit),
                 _ => {}
             }
         }
-        best.map(|(_, engine)| engine).ok_or(closest)
+        best.ok_or(closest)
     }
 
-    fn try_table(&mut self, table: &'static Table) -> Result<(Faults, Vec<Arc<Heap>>), Misfit> {
+    /// `is_own` says that the table is of the very executable that was dumped.
+    fn try_table(&mut self, table: &'static Table, is_own: bool) -> Result<(Faults, Vec<Arc<Heap>>), Misfit> {
         let dump = self.dump;
         let (headers, places) = self.headers(PageFields::read(table).map_err(Misfit::Lacks)?);
         if places.is_empty() {
-            return Err(Misfit::NoPages);
+            return is_own.then(|| self.salvage(table)).flatten().ok_or(Misfit::NoPages);
         }
         let layout = Arc::new(Layout::new(table).map_err(Misfit::Lacks)?);
         let (mut heaps, mut misfit) = (Vec::new(), Misfit::NoPages);
         for &place in places {
             // A worker that has ended leaves pages that name a Heap which is gone.
-            match check::roots(dump.memory(), &layout, place) {
+            match check::roots(dump.memory(), &layout, place, is_own && is_truncated(dump)) {
                 Ok(roots) => {
                     let mut isolate = Isolate::new(dump, table, place, roots);
                     let pages;
@@ -166,6 +182,20 @@ impl Search<'_> {
             }
             (pages, _) => Ok((Faults { pages, strings: Reverse(check::well_named_strings(main)) }, heaps)),
         }
+    }
+
+    fn salvage(&self, table: &'static Table) -> Option<(Faults, Vec<Arc<Heap>>)> {
+        let layout = is_truncated(self.dump).then(|| Layout::new(table).ok())??;
+        let pages = salvage::pages(self.dump.memory(), &layout, &self.candidates)?;
+        let mut isolate =
+            Isolate::new(self.dump, table, IsolatePlace { address: Address(0), heap: Address(0) }, Vec::new());
+        let message = "the dump ends before V8's record of its spaces and roots; only the objects on the pages that it has \
+                       can be listed, of all isolates together and with no telling live from dead";
+        isolate.warnings.push(Warning::new("missing_pages", message));
+        Some((
+            Faults { pages: 0, strings: Reverse(0) },
+            vec![Arc::new(Heap::new(self.dump.clone(), Arc::new(layout), isolate, pages))],
+        ))
     }
 
     fn headers(&mut self, fields: PageFields) -> (&[Header], &[IsolatePlace]) {
@@ -209,9 +239,8 @@ fn absence(dump: &Dump) -> Error {
         ["node", "chrom", "electron", "deno", "v8"].iter().any(|part| module.name().to_lowercase().contains(part))
     };
     let has_v8 = dump.modules().iter().any(is_v8) || dump.annotations().keys().any(|key| key.starts_with("v8"));
-    let is_truncated = dump.warnings().iter().any(|warning| warning.code == "truncated");
     let (cause, next_step) = match dump.kind() {
-        _ if is_truncated => {
+        _ if is_truncated(dump) => {
             ("the dump is cut short before V8's heap can be found", "raise the limit on its size, and dump again")
         }
         Kind::Minidump if dump.memory().sizes().dumped < SMALLEST_HEAP => (

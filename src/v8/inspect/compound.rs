@@ -6,6 +6,8 @@ use crate::v8::layout::Kind;
 use crate::v8::objects::{Function, Key, Object, Property, Text, Value};
 
 const BUFFER_BYTES: usize = 50;
+/// In slots.
+const LARGE_DICTIONARY: usize = 4096;
 
 /// How an object is written, apart from its members.
 struct Frame {
@@ -55,6 +57,9 @@ impl<'h> Inspector<'h> {
             return Some(format!("<Buffer {}>", self.hex_bytes(object)?));
         }
         let frame = self.frame(object, &class)?;
+        if let Some(size) = large_dictionary_size(object).filter(|_| !self.is_on_show()) {
+            return Some(frame.around(&[more(size as u64, "member")]));
+        }
         if self.open.len() >= self.detail.depth {
             return Some(if frame.stands_alone || is_empty(object) { frame.around(&[]) } else { format!("[{class}]") });
         }
@@ -71,14 +76,16 @@ impl<'h> Inspector<'h> {
             Kind::Array if !object.has_sound_length() => return None,
             Kind::Array if class == "Array" => Frame::list(""),
             Kind::Array => Frame::list(format!("{class}({})", object.array_length()?)),
-            Kind::Arguments => Frame::list("[Arguments]"),
+            Kind::Arguments => Frame::braces("[Arguments]"),
             Kind::TypedArray => {
                 Frame::list(format!("{class}({})", object.byte_range()?.1 / object.element_type()?.size() as u64))
             }
             Kind::Proxy => Frame::list("Proxy"),
-            Kind::JsMap | Kind::JsSet => {
-                Frame::braces(format!("{class}({})", object.collection_table()?.entry_count()?))
-            }
+            Kind::JsMap | Kind::JsSet => Frame::braces(format!(
+                "{class}({}){}",
+                object.collection_table()?.entry_count()?,
+                tag_suffix(object, class)
+            )),
             Kind::Function => Frame::alone(function_heading(object.as_function()?)),
             Kind::BoundFunction => {
                 let target = object.field(object.layout().function.bound_target)?.as_function();
@@ -90,8 +97,8 @@ impl<'h> Inspector<'h> {
             Kind::Date => Frame::alone(date_literal(object.date_value()?)),
             Kind::RegExp => Frame::alone(object.regexp_literal()?),
             Kind::Error => {
-                let is_on_show = self.open.is_empty() && self.detail.depth > 1;
-                let stack = is_on_show.then(|| object.error_stack()).flatten().filter(|stack| stack.contains('\n'));
+                let stack =
+                    self.is_on_show().then(|| object.error_stack()).flatten().filter(|stack| stack.contains('\n'));
                 Frame::alone(stack.unwrap_or_else(|| format!("[{}]", object.error_heading())))
             }
             Kind::PrimitiveWrapper => {
@@ -105,17 +112,17 @@ impl<'h> Inspector<'h> {
                 ))
             }
             _ if object.hidden_class()?.prototype().is_none() => Frame::braces("[Object: null prototype]"),
-            _ => {
-                let tag = object
-                    .prototype_chain()
-                    .skip(1)
-                    .find_map(|holder| holder.get_known("to_string_tag_symbol")?.name_text());
-                match tag.filter(|tag| tag != class) {
-                    Some(tag) => Frame::braces(format!("{class} [{tag}]")),
-                    None => Frame::braces(if class == "Object" { "" } else { class }),
-                }
-            }
+            _ => Frame::braces(
+                Some(format!("{class}{}", tag_suffix(object, class)))
+                    .filter(|heading| heading != "Object")
+                    .unwrap_or_default(),
+            ),
         })
+    }
+
+    /// Whether the object at hand is the one that was asked for, rather than a member or a row of a list.
+    fn is_on_show(&self) -> bool {
+        self.open.is_empty() && self.detail.depth > 1
     }
 
     fn is_full(&self, members: &[String]) -> bool {
@@ -125,7 +132,7 @@ impl<'h> Inspector<'h> {
     fn members(&mut self, object: Object<'h>) -> Option<Vec<String>> {
         let fields = &object.layout().object;
         let mut members = match object.kind() {
-            Kind::Array | Kind::Arguments => self.elements(object),
+            Kind::Array => self.elements(object),
             Kind::TypedArray => self.typed_elements(object)?,
             Kind::JsMap | Kind::JsSet | Kind::WeakMap | Kind::WeakSet => self.entries(object)?,
             Kind::Proxy => vec![
@@ -167,7 +174,7 @@ impl<'h> Inspector<'h> {
             |count: u64| (count > 0).then(|| format!("<{count} empty item{}>", if count == 1 { "" } else { "s" }));
         for element in array.elements() {
             if self.is_full(&members) {
-                let length = array.array_length().unwrap_or_else(|| array.elements().count() as u64);
+                let length = array.array_length().unwrap_or(0);
                 members.push(more(length.saturating_sub(next), "item"));
                 return members;
             }
@@ -232,14 +239,33 @@ impl<'h> Object<'h> {
     }
 }
 
+/// ` [Map]` for a subclass of Map.
+fn tag_suffix(object: Object, class: &str) -> String {
+    let tag = object.prototype_chain().skip(1).find_map(|holder| holder.get_known("to_string_tag_symbol")?.name_text());
+    tag.filter(|tag| tag != class).map_or(String::new(), |tag| format!(" [{tag}]"))
+}
+
 /// The enumerable ones, and `#private` fields, which a debugger should not hide.
 fn shown_properties(object: Object) -> Vec<Property> {
     let mut properties = object.properties();
-    properties.retain(|property| match object.heap().key(property.key) {
-        Key::Private(name) => name.starts_with('#'),
-        _ => property.is_enumerable,
+    properties.retain(|property| {
+        property.is_enumerable && !object.heap().object(property.key).is_some_and(|key| key.is_private_symbol())
+            || matches!(object.heap().key(property.key), Key::Private(name) if name.starts_with('#'))
     });
     properties
+}
+
+/// How many entries an object has that serves as a large hash table. Putting them in order takes too long for a list
+/// that is being scrolled.
+fn large_dictionary_size(object: Object) -> Option<usize> {
+    let fields = &object.layout().object;
+    let stores = [fields.properties, fields.elements]
+        .into_iter()
+        .filter_map(|offset| object.field(offset).filter(|_| object.kind().is_js_object()));
+    let dictionaries = stores.filter(|store| {
+        matches!(store.kind(), Kind::NameDictionary | Kind::NumberDictionary) && store.slot_count() > LARGE_DICTIONARY
+    });
+    dictionaries.filter_map(|dictionary| dictionary.entry_count()).max()
 }
 
 fn is_empty(object: Object) -> bool {

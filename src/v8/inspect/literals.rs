@@ -26,7 +26,7 @@ pub fn string_literal(text: &Text) -> String {
             Ok('\u{c}') => literal.write_str("\\f"),
             Ok(character) if character.is_control() => write!(literal, "\\x{:02X}", character as u32),
             Ok(character) => literal.write_char(character),
-            Err(lone) => write!(literal, "\\u{:04X}", lone.unpaired_surrogate()),
+            Err(lone) => write!(literal, "\\u{:04x}", lone.unpaired_surrogate()),
         };
     }
     literal.push(quote);

@@ -102,7 +102,7 @@ rows!(Map {
     prototype: usize,
     constructor_or_back_pointer: usize,
     descriptors: usize,
-    transitions: usize,
+    transitions: usize, layout_descriptor: Option<usize>,
     own_descriptors_mask: Mask,
     is_prototype_mask: Mask,
     is_dictionary_mask: Mask,
@@ -110,11 +110,9 @@ rows!(Map {
     descriptor_entries: usize = "DescriptorArray.entries",
 });
 rows!(PropertyDetails {
-    accessor_mask: Mask,
     in_descriptor_mask: Mask,
     attributes_mask: Mask,
-    representation_mask: Mask,
-    double_representation: usize,
+
     field_index_mask: Mask,
     enumeration_index_mask: Mask,
 });
@@ -148,7 +146,7 @@ rows!(Primitives {
 rows!(JSObject {
     properties: usize,
     elements: usize,
-    unboxes_doubles: bool,
+
     array_length: usize = "JSArray.length",
     collection_table: usize = "JSCollection.table",
     date_value: usize = "JSDate.value",
@@ -255,6 +253,13 @@ impl Layout {
     #[inline]
     pub fn type_info(&self, instance_type: u16) -> Option<&TypeInfo> {
         self.types.get(usize::from(instance_type))?.as_ref()
+    }
+
+    /// `fixed_array_map` gives the number of `FIXED_ARRAY_TYPE`.
+    pub fn type_of_root_map(&self, root: &str) -> Option<u16> {
+        let stem = root.strip_suffix("_map")?;
+        let is_named = |name: &str| name.strip_suffix("_TYPE").is_some_and(|name| name.eq_ignore_ascii_case(stem));
+        self.table.types.iter().find(|row| is_named(row.name)).map(|row| row.number as u16)
     }
 
     /// `JS_ARRAY_TYPE`, `JS_ARRAY` or `JSArray`.

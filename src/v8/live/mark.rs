@@ -71,6 +71,12 @@ struct Marker<'h> {
 }
 
 pub fn trace(heap: &Heap) -> Result<Marks> {
+    if heap.isolate.roots().next().is_none() {
+        return Err(Error::input(
+            "the dump ends before V8's roots, so what is live cannot be told",
+            "`types` and `inspect` still work",
+        ));
+    }
     let stage = Stage::begin("Marking live objects", 0);
     let places = Places::new(&heap.pages);
     let no_bits = || FixedBitSet::with_capacity(places.count());

@@ -73,7 +73,9 @@ impl<'h> Object<'h> {
         let name = Some(function.name()).filter(|name| !name.is_empty()).unwrap_or("<anonymous>".into());
         let Some(script) = function.shared()?.script() else { return Some(format!("{name} (native)")) };
         let offset = self.tagged(base + fields.offset)?.smi()?;
-        let position = if fields.is_position_mask.is_set(self.tagged(base + fields.flags)?.count()? as u64) {
+        // In the array the parameters come before the flags.
+        let flags = [0, WORD].into_iter().find_map(|skipped| self.tagged(base + fields.flags + skipped)?.count())?;
+        let position = if fields.is_position_mask.is_set(flags as u64) {
             usize::try_from(offset).ok()
         } else {
             let code = self.field(base + fields.code);

@@ -26,6 +26,7 @@ impl Object<'_> {
                 (layout.map.descriptors, "descriptors"),
                 (layout.map.transitions, "transitions"),
             ]),
+            Kind::FixedArray => find(&[(layout.array.length, "length")]),
             Kind::PropertyCell => find(&[(layout.cell.name, "name"), (layout.cell.value, "value")]),
             Kind::AccessorPair => find(&[(layout.accessors.getter, "getter"), (layout.accessors.setter, "setter")]),
             Kind::Context => find(&[(layout.context.scope_info, "scope_info"), (layout.context.previous, "previous")]),

@@ -125,9 +125,13 @@ impl<'h> HiddenClass<'h> {
             Some(beyond) => Place::OutOfObject(beyond / WORD),
             None => Place::InObject(in_object),
         };
-        let is_double = fields.representation_mask.of(details) == fields.double_representation as u64;
-        let is_unboxed = is_double && self.layout().object.unboxes_doubles && matches!(place, Place::InObject(_));
+        let is_unboxed =
+            matches!(place, Place::InObject(_)) && self.is_unboxed(fields.field_index_mask.of(details) as usize);
         Some(Descriptor { key: array.tagged(offset)?, place, is_enumerable: self.is_enumerable(details), is_unboxed })
+    }
+
+    fn is_unboxed(&self, field: usize) -> bool {
+        self.heap.unboxed_fields(self.bytes).get(field / 8).is_some_and(|byte| byte >> (field % 8) & 1 == 1)
     }
 
     /// The hidden classes that have grown from this one.

@@ -1,6 +1,7 @@
 //! Strings in all of V8's forms: flat, concatenated, sliced, thin and external, of one or two bytes a character.
 
 use std::borrow::Cow;
+use std::sync::PoisonError;
 
 use super::Object;
 use crate::dump::Address;
@@ -13,6 +14,7 @@ const UNCACHED_EXTERNAL_FLAG: u16 = 16;
 const MAX_LENGTH: usize = 1 << 29;
 /// Names longer than this are cut.
 const NAME_LENGTH: usize = 1024;
+const SHORT_DESCENT: usize = 32;
 
 /// The start of a string, in the UTF-16 code units by which JavaScript and V8's source positions count.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -71,7 +73,7 @@ impl<'h> Object<'h> {
         let (fields, length) = (&self.layout().string, self.string_length()?);
         let mut units = Vec::new();
         // What remains to be read, the next on top: a string, where to start in it, and how much.
-        let mut pending = vec![(*self, 0, length.min(limit))];
+        let mut pending = vec![(self.first_part(limit)?, 0, length.min(limit))];
         // Each concatenation adds a character, so a sound string has fewer parts than this and only a cycle has more.
         let mut steps_left = (4 * length + 8).min(self.heap.object_limit() + 4 * length.min(limit));
         while let Some((string, start, count)) = pending.pop() {
@@ -98,6 +100,34 @@ impl<'h> Object<'h> {
             }
         }
         Some(Text { units, length })
+    }
+
+    /// The smallest leading part of a concatenation that has `limit` characters.
+    ///
+    /// A string built with `+=` is a chain whose first character is at the far end, and each link is a string that a
+    /// list may show. Remembering where long descents ended keeps that from taking the square of its length.
+    fn first_part(self, limit: usize) -> Option<Self> {
+        let (mut part, mut passed) = (self, Vec::new());
+        for depth in 1..=self.heap.object_limit() {
+            let first = part.of_kind(Kind::ConsString).and_then(|_| part.field(self.layout().string.first));
+            let mut known =
+                (depth > SHORT_DESCENT).then(|| self.heap.first_parts.lock().unwrap_or_else(PoisonError::into_inner));
+            let remembered = known.as_ref().and_then(|known| self.heap.object_at(*known.get(&(part.address, limit))?));
+            match first.filter(|first| remembered.is_none() && first.string_length() >= Some(limit)) {
+                Some(first) => {
+                    passed.extend(depth.is_multiple_of(SHORT_DESCENT).then_some(part.address));
+                    part = first;
+                }
+                None => {
+                    let end = remembered.unwrap_or(part);
+                    known
+                        .iter_mut()
+                        .for_each(|known| known.extend(passed.iter().map(|&link| ((link, limit), end.address))));
+                    return Some(end);
+                }
+            }
+        }
+        None
     }
 
     /// A short string, such as the name of a property or function.

@@ -6,6 +6,9 @@ use crate::v8::tagged::WORD;
 const NODES_A_BLOCK: u64 = 256;
 /// A global handle is the object, a word of flags, and a callback with its parameter. A traced one may lack the last.
 const NODE_WORDS: [u64; 2] = [4, 3];
+const OWNER_WORDS: u64 = 8;
+const GLOBAL_SPACE: usize = 0;
+const TRACED_SPACE: usize = 1;
 const STATE_SHIFT: u32 = 24;
 const STRONG_STATE: u64 = 1;
 const TRACED_STATE_MASK: u64 = 3;
@@ -15,17 +18,18 @@ impl<'h> Search<'h> {
     /// The strong ones. A weak handle is how Node lets a wrapper object be collected.
     pub(super) fn global_handles(self) -> Vec<u64> {
         let state = self.heap.layout.global_handle.state_mask;
-        let nodes = self.owned_objects().flat_map(|owner| self.nodes_of(owner, 1));
+        let nodes = self.owned_objects().flat_map(|owner| self.nodes_of(owner, GLOBAL_SPACE));
         self.bounded(
             nodes.filter(|&(_, flags)| state.of(flags >> STATE_SHIFT) == STRONG_STATE).map(|(object, _)| object),
         )
     }
 
-    /// The object and flags of each node in the node space that is member `index` of `owner`, if that is one.
-    fn nodes_of(self, owner: u64, index: u64) -> impl Iterator<Item = (u64, u64)> + 'h {
+    /// The object and flags of each node in the first or second node space of `owner`, if it has those.
+    fn nodes_of(self, owner: u64, ordinal: usize) -> impl Iterator<Item = (u64, u64)> + 'h {
         let first_block = self
-            .word(owner, index)
+            .words(owner, OWNER_WORDS)
             .filter(|&space| self.word(space, 0) == Some(owner))
+            .nth(ordinal)
             .and_then(|space| self.word(space, 1));
         // After its nodes a block has the next block and the owner.
         let is_block =
@@ -45,8 +49,7 @@ impl<'h> Search<'h> {
     /// All that are in use. Which of them a C++ object still needs, only the embedder's own collector knows.
     pub(super) fn traced_handles(self) -> Vec<u64> {
         // Older versions keep them in a second node space beside the global handles.
-        let beside_global =
-            self.owned_objects().flat_map(|owner| (2..8).flat_map(move |index| self.nodes_of(owner, index)));
+        let beside_global = self.owned_objects().flat_map(|owner| self.nodes_of(owner, TRACED_SPACE));
         let beside_global =
             beside_global.filter(|&(_, flags)| flags >> STATE_SHIFT & TRACED_STATE_MASK == STRONG_STATE);
         // Later their list is a member of the Isolate, or of an object that it points to.

@@ -1,1 +1,56 @@
-//! The heap in a dump.
+//! The heap in fresh dumps of programs whose objects are known.
+
+mod builds;
+mod counts;
+mod devtools;
+mod hard_cores;
+mod values;
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::support::runtime::{Run, node, program};
+use crate::support::{json, rows, warning_codes};
+
+/// What `known-objects.js` keeps, and what it has dropped or holds only weakly.
+const KNOWN_COUNTS: [(&str, u64); 8] = [
+    ("Kept", 100_000),
+    ("InMap", 1000),
+    ("OfLiveKey", 300),
+    ("WithBuffer", 5),
+    ("Captured", 1),
+    ("Dropped", 0),
+    ("OfDeadKey", 0),
+    ("WeaklyHeld", 0),
+];
+
+fn known_objects(version: &str, mode: &str) -> Run {
+    let flag = if mode == "oom" { "--max-old-space-size=32" } else { "--expose-gc" };
+    Run::crash(&node(version), &[flag, &program("known-objects.js"), mode])
+}
+
+fn number(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_else(|| panic!("not a number: {value}"))
+}
+
+/// The sum of `field` over the classes of that name.
+fn total(classes: &Value, name: &str, field: &str) -> u64 {
+    rows(&classes["classes"]).iter().filter(|class| class["name"] == name).map(|class| number(&class[field])).sum()
+}
+
+/// Returns the document that `classes` gave.
+fn assert_known_counts(dump: &Path, context: &str) -> Value {
+    let classes = json("classes", dump, &[]);
+    let counts = KNOWN_COUNTS.map(|(name, _)| (name, total(&classes, name, "count")));
+    assert_eq!(counts, KNOWN_COUNTS, "{context}: {:?}", warning_codes(&classes));
+    classes
+}
+
+/// The edges of the shortest path to the first instance of `class`, joined by spaces.
+fn path_to(dump: &Path, class: &str) -> String {
+    let objects = json("objects", dump, &["--class", class, "--limit", "1"]);
+    let paths = json("paths", dump, &[objects["objects"][0]["ref"].as_str().expect("the class has an instance")]);
+    let steps = rows(&paths["paths"][0]["steps"]).iter();
+    steps.map(|step| step["edge"].as_str().or(step["class"].as_str()).unwrap_or_default()).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,42 @@
+//! What can be had of a heap when the dump was cut short before its Isolate.
+//!
+//! In a position-independent executable the C++ heap comes after V8's pages in the file, and with it go the Isolate and
+//! the pages' metadata. The pages then tell neither their space nor their owner, and there are no roots; but they can be
+//! walked.
+
+use crate::dump::{Address, Memory};
+use crate::v8::layout::Layout;
+use crate::v8::pages::{PAGE_ALIGNMENT, Page, PageState, Pages};
+use crate::v8::tagged::{Tagged, WORD, number_at, tagged_at};
+
+const UNKNOWN_SPACE: &str = "unknown_space";
+const UNKNOWN_LARGE_SPACE: &str = "unknown_large_object_space";
+
+/// The pages whose first word after the header points to a map of the table's `MAP_TYPE`.
+pub fn pages(memory: &Memory, layout: &Layout, candidates: &[(Address, &[u8])]) -> Option<Pages> {
+    let (fields, first_object) = (&layout.page, layout.page.metadata? + WORD);
+    let map_of = |object: Tagged| memory.u64(object.strong()?).map(Tagged);
+    let page = |&(address, bytes): &(Address, &[u8])| {
+        let meta_map =
+            map_of(tagged_at(bytes, first_object)?).filter(|&meta_map| map_of(meta_map) == Some(meta_map))?;
+        memory.u16(meta_map.strong()? + layout.map.instance_type as u64).filter(|&found| found == layout.map_type)?;
+        let is_from_space = fields.from_space_flag.is_set(number_at::<WORD>(bytes, fields.flags)?);
+        let start = address + first_object as u64;
+        // Only a large object's page has a length that is no multiple of the usual one.
+        let mapped = memory.bytes_from(address).len() as u64;
+        let is_large = mapped > PAGE_ALIGNMENT && !mapped.is_multiple_of(PAGE_ALIGNMENT);
+        let size = if is_large { mapped } else { mapped.min(PAGE_ALIGNMENT) };
+        let offset = memory.file_offset(start)?;
+        Some(Page {
+            address,
+            size,
+            space: if is_large { UNKNOWN_LARGE_SPACE } else { UNKNOWN_SPACE },
+            state: if is_from_space { PageState::Idle } else { PageState::InUse },
+            area: start..address + size,
+            allocated_bytes: None,
+            unused: Vec::new(),
+            in_file: offset..offset + (address + size - start) as usize,
+        })
+    };
+    Some(candidates.iter().filter_map(page).collect::<Vec<_>>()).filter(|pages| !pages.is_empty()).map(Pages::new)
+}

@@ -1,0 +1,126 @@
+//! Dumps of processes that were out of memory, collecting or idle, and dumps that are cut short or of another format.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use super::{assert_known_counts, known_objects, number, path_to, total};
+use crate::support::runtime::{LATEST_NODES, Run, node, program};
+use crate::support::{json, rows, stdout, warning_codes};
+
+/// A process that has said that it is ready. It is ended when this is dropped.
+struct Running(Child);
+
+impl Running {
+    fn start(run: &Run, version: &str, mode: &str) -> Self {
+        let mut child =
+            run.command(&node(version), &[&program("known-objects.js"), mode]).stdout(Stdio::piped()).spawn().unwrap();
+        let mut line = String::new();
+        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let running = Self(child);
+        assert_eq!(line, "ready\n");
+        running
+    }
+
+    fn id(&self) -> String {
+        self.0.id().to_string()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+fn assert_kept_with_path(run: &Run, context: &str) {
+    let classes = json("classes", run.core(), &[]);
+    assert_eq!(total(&classes, "Kept", "count"), 100_000, "{context}: {:?}", warning_codes(&classes));
+    assert!(path_to(&run.core(), "Kept").contains("keep"), "{context}");
+}
+
+#[test]
+fn out_of_memory() {
+    for version in LATEST_NODES {
+        assert_kept_with_path(&known_objects(version, "oom"), version);
+    }
+}
+
+#[test]
+fn a_busy_process_at_any_moment() {
+    for (version, round) in LATEST_NODES.into_iter().cycle().zip(0..21) {
+        let run = Run::new();
+        let mut process = Running::start(&run, version, "busy");
+        std::thread::sleep(Duration::from_millis(100 + 23 * round));
+        stdout(Command::new("/bin/sh").args(["-c", r#"kill -ABRT "$0""#, &process.id()]));
+        process.0.wait().unwrap();
+        assert_kept_with_path(&run, &format!("{version}, round {round}"));
+    }
+}
+
+#[test]
+fn gcore_of_an_idle_server() {
+    for version in ["18.20.8", "26.15.1"] {
+        let run = Run::new();
+        let server = Running::start(&run, version, "idle");
+        std::thread::sleep(Duration::from_millis(200));
+        stdout(Command::new("gcore").arg("-o").arg(run.core()).arg(server.id()).env("DEBUGINFOD_URLS", ""));
+        std::fs::rename(run.file(&format!("core.{}", server.id())), run.core()).unwrap();
+
+        assert_known_counts(&run.core(), version);
+        assert_kept_with_path(&run, version);
+        let summary = json("summary", run.core(), &[]);
+        assert!(
+            rows(&summary["timers"])
+                .iter()
+                .any(|timer| timer["callback"] == "heartbeat" && timer["kind"] == "interval"),
+            "{version}"
+        );
+        assert!(
+            rows(&summary["handles"]).iter().any(|handle| handle["kind"] == "TCP" && handle["owner"] == "Server"),
+            "{version}"
+        );
+        let memory = &summary["process_memory"];
+        assert!(
+            number(&memory["buffers"]) >= 5_000_000 && number(&memory["other"]) < 50_000_000,
+            "{version}: {memory}"
+        );
+    }
+}
+
+#[test]
+fn a_full_minidump_gives_the_same_classes_as_the_core() {
+    for version in ["20.20.2", "26.15.1"] {
+        // lldb stops the process at its abort, saves it, and lets it go on to leave its core.
+        let (run, save) = (Run::new(), "process save-core --plugin-name=minidump --style=full full.dmp");
+        let steps = ["-x", "-b", "-o", "run", "-k", save, "-k", "continue", "--"];
+        stdout(run.command("/usr/bin/lldb-19".as_ref(), &steps).arg(node(version)).arg(program("known-objects.js")));
+        assert_eq!(json("summary", run.file("full.dmp"), &[])["kind"], "minidump");
+        let (from_core, from_minidump) =
+            (json("classes", run.core(), &[]), assert_known_counts(&run.file("full.dmp"), version));
+        assert_eq!(from_core["total_size"], from_minidump["total_size"], "{version}");
+        assert_eq!(rows(&from_core["classes"]).len(), rows(&from_minidump["classes"]).len(), "{version}");
+    }
+}
+
+#[test]
+fn a_core_that_is_cut_short_gives_what_it_has() {
+    for version in LATEST_NODES {
+        let run = Run::crash(&node(version), &[&program("session-leak.js"), "100000"]);
+        let whole = number(&json("types", run.core(), &[])["total_size"]);
+        // The heap's pages come early in the file. Shortening it step by step ends in the middle of them sooner or later.
+        let file = File::options().write(true).open(run.core()).unwrap();
+        let types = loop {
+            file.set_len(file.metadata().unwrap().len() * 3 / 4).unwrap();
+            let types = json("types", run.core(), &[]);
+            assert!(warning_codes(&types).contains(&"truncated"), "{version}");
+            if number(&types["total_size"]) < whole * 3 / 4 {
+                break types;
+            }
+        };
+        assert!(warning_codes(&types).contains(&"missing_pages"), "{version}");
+        assert!(number(&types["total_size"]) > whole / 20, "{version}: {}", types["total_size"]);
+    }
+}

@@ -1,0 +1,44 @@
+//! Values, against what `util.inspect` made of them in the process itself.
+
+use crate::support::runtime::{LATEST_NODES, Run, node, program};
+use crate::support::{json, named, text};
+
+#[test]
+fn values_read_as_in_node() {
+    for version in LATEST_NODES.into_iter().chain(["26.0.0"]) {
+        let run = Run::crash(&node(version), &[&program("values.js")]);
+        let inspect = |path: &str| json("inspect", run.core(), &[&format!("globalThis.{path}")]);
+        let expected = run.json("expected.json");
+        let values = inspect("values");
+        for (name, theirs) in expected["values"].as_object().unwrap() {
+            assert!(named(&values["children"], name)["preview"].is_string());
+            assert_eq!(inspect(&format!("values.{name}"))["preview"], *theirs, "{version}: {name}");
+        }
+
+        for (name, preview) in [
+            ("surrogate", r"'a\ud800z'"),
+            ("account", "Account { #balance: 42 }"),
+            ("weakMap", "WeakMap { Point { x: 1.5, y: -2 } => 'meta' }"),
+            ("symbolic", "{ Symbol(key): 1 }"),
+        ] {
+            assert_eq!(inspect(&format!("others.{name}"))["preview"], preview, "{version}");
+        }
+        let counter = inspect("others.counter");
+        assert_eq!(
+            ["step", "count", "label"].map(|name| &named(&counter["children"], name)["preview"]),
+            ["5", "10", "'clicks'"],
+            "{version}"
+        );
+        assert_eq!(counter["source"], "function next() {\n    return label + (count += step);\n  }", "{version}");
+
+        let stack = expected["stack"].as_str().unwrap();
+        assert_eq!(inspect("others.read")["stack"], stack, "{version}");
+        let unread = inspect("others.unread");
+        assert_eq!(unread["stack"].as_str().unwrap().lines().nth(1), stack.lines().nth(1), "{version}");
+
+        let extract = |name: &str| text("extract", run.core(), &[&format!("globalThis.others.{name}")]);
+        assert!(extract("chain") == "0123456789".repeat(20_000), "{version}");
+        assert!(extract("external") == "external ".repeat(130_000)[..1_100_000], "{version}");
+        assert_eq!(extract("arrayBuffer"), "\x07".repeat(100), "{version}");
+    }
+}
