@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::names::{Extra, Names, Place};
+use super::names::{Extra, Names};
 use super::strings::{Role, Strings};
 use crate::graph::{EdgeFlag, EdgeIndex, EdgeKind, Graph, NodeFlag, NodeIndex, NodeKind, WideColumn, column};
 
@@ -11,7 +11,7 @@ const DETACHED: u64 = 2;
 /// A hidden class's descriptors are triples, after two slots of header.
 const DESCRIPTOR_SLOTS: u64 = 3;
 
-/// Flags the nodes, and the edges that distances skip. The nodes' names must still be plain.
+/// Flags the nodes, and the edges that distances skip. The names of native nodes must still be plain.
 pub fn by_node_names(graph: &mut Graph, edge_names: &[u32], strings: &Strings, has_detachedness: bool) {
     let may_have_role =
         |kind| matches!(kind, NodeKind::Native | NodeKind::Synthetic | NodeKind::Hidden | NodeKind::Array);
@@ -86,22 +86,6 @@ pub fn detachedness(graph: &mut Graph, names: &mut Names, marked: &[(usize, u64)
             let visible = visible.filter(|edge| !edge.tag.is(EdgeKind::Hidden) && !edge.tag.is(EdgeKind::Weak));
             let targets = visible.map(|edge| edge.target.get());
             pending.extend(targets.filter(|&target| is_native(graph, target) && !is_decided.put(target)));
-        }
-    }
-}
-
-pub fn locations(graph: &mut Graph, names: &mut Names, located: impl Iterator<Item = (NodeIndex, Place)>) {
-    for (node, place) in located {
-        let kind = graph.node_tags.get(node.get()).map(|tag| tag.kind());
-        if kind == Some(NodeKind::Closure) {
-            names
-                .closure_in_script
-                .entry(place.script_id)
-                .and_modify(|first| *first = node.min(*first))
-                .or_insert(node);
-        }
-        if let Some(NodeKind::Object | NodeKind::Closure) = kind {
-            names.extend(&mut graph.names[node.get()], Extra::Place(place));
         }
     }
 }

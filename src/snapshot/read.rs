@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::members::Members;
-use super::names::{Extra, Names, Place};
+use super::names::{Extra, Names};
 use super::numbers::Chunks;
 use super::records::{self, Edges, Nodes};
 use super::strings::Strings;
@@ -20,7 +20,7 @@ use crate::text;
 struct Parts {
     nodes: Nodes,
     edges: Edges,
-    locations: Vec<Vec<(NodeIndex, Place)>>,
+    names: Names,
     strings: Strings,
     others: FxHashMap<String, Range<usize>>,
     /// How many of each the file holds, which need not be what it declares.
@@ -35,7 +35,7 @@ impl Parts {
         let mut parts = Self {
             nodes: Nodes::default(),
             edges: Edges::default(),
-            locations: Vec::new(),
+            names: Names::default(),
             strings: Strings::empty(input.clone()),
             others: FxHashMap::default(),
             nodes_found: 0,
@@ -47,23 +47,18 @@ impl Parts {
             let start = members.position();
             let chunks = |fields| Chunks::new(input, start, fields, &stage);
             let end;
-            match (name.as_str(), &header.location) {
-                ("nodes", _) => {
+            match name.as_str() {
+                "nodes" => {
                     let mut chunks = chunks(header.node.count);
                     parts.nodes = Nodes::read(header, &mut chunks);
                     (parts.nodes_found, end) = chunks.finish();
                 }
-                ("edges", _) => {
+                "edges" => {
                     let mut chunks = chunks(header.edge.count);
                     parts.edges = Edges::read(header, &mut chunks);
                     (parts.edges_found, end) = chunks.finish();
                 }
-                ("locations", Some(fields)) => {
-                    let mut chunks = chunks(fields.count);
-                    parts.locations = records::locations(header, fields, &mut chunks);
-                    (_, end) = chunks.finish();
-                }
-                ("strings", _) => end = parts.strings.read(start, &stage),
+                "strings" => end = parts.strings.read(start, &stage),
                 _ => {
                     let Some(range) = members.skip(&name) else { break };
                     end = range.end;
@@ -75,6 +70,11 @@ impl Parts {
         parts.is_whole = members.is_at_end();
         parts.nodes.truncate(parts.nodes_found);
         parts.edges.truncate(parts.edges_found);
+        if let Some((fields, range)) = header.location.as_ref().zip(parts.others.get("locations")) {
+            let mut chunks = Chunks::new(input, range.start, fields.count, &stage);
+            records::locate(header, fields, &mut chunks, &mut parts.nodes, &mut parts.names);
+            chunks.finish();
+        }
         parts
     }
 
@@ -123,7 +123,7 @@ impl Parts {
 
     /// Rotates the nodes so that `root` is the first. The counts of edges must not yet be positions.
     fn move_to_front(&mut self, root: usize) {
-        let Self { nodes, edges, locations, .. } = self;
+        let Self { nodes, edges, names, .. } = self;
         let count = nodes.tags.len();
         let moved = |index: usize| if index < count { (index + count - root) % count } else { index };
         let first_edge = nodes.edge_counts[..root].iter().map(|&edges| edges as usize).sum::<usize>();
@@ -136,7 +136,7 @@ impl Parts {
         edges.tags.rotate_left(first_edge);
         edges.names.rotate_left(first_edge);
         edges.targets.rotate_left(first_edge);
-        for node in edges.targets.iter_mut().chain(locations.iter_mut().flatten().map(|(node, _)| node)) {
+        for node in edges.targets.iter_mut().chain(names.closure_in_script.values_mut()) {
             *node = NodeIndex(moved(node.get()) as u32);
         }
         let notes = &mut nodes.notes;
@@ -169,7 +169,7 @@ impl Snapshot {
             warnings.push(Warning::new("damaged", message));
         }
 
-        let Parts { nodes, edges, locations, strings, others, .. } = parts;
+        let Parts { nodes, edges, mut names, strings, others, .. } = parts;
         let ids = WideColumn::new(nodes.ids, nodes.notes.wide_ids);
         let mut graph = Graph {
             node_tags: nodes.tags,
@@ -180,11 +180,9 @@ impl Snapshot {
             targets: edges.targets,
             extra_native_bytes: header.extra_native_bytes,
         };
-        let mut names = Names::default();
         marks::by_node_names(&mut graph, &edges.names, &strings, header.node.detachedness.is_some());
         marks::weak_map_halves(&mut graph, &edges.names, &strings, &ids);
         marks::detachedness(&mut graph, &mut names, &nodes.notes.detachedness);
-        marks::locations(&mut graph, &mut names, locations.into_iter().flatten());
         for (node, number) in nodes.notes.other_types {
             names.extend(&mut graph.names[node], Extra::Type(number));
         }

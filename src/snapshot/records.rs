@@ -1,9 +1,11 @@
 //! The `nodes`, `edges` and `locations` arrays, into columns.
 
+use std::sync::{Mutex, PoisonError};
+
 use rayon::prelude::*;
 
 use super::header::{Header, LocationFields};
-use super::names::{self, Place};
+use super::names::{self, Extra, Names, Place};
 use super::numbers::Chunks;
 use crate::graph::{EdgeKind, EdgeTag, NameId, NodeIndex, NodeKind, NodeTag, WideColumn, column};
 
@@ -188,17 +190,24 @@ impl Edges {
     }
 }
 
-/// In no order.
-pub fn locations(header: &Header, fields: &LocationFields, chunks: &mut Chunks) -> Vec<Vec<(NodeIndex, Place)>> {
+/// Adds to the names of objects and closures where they are defined.
+pub fn locate(header: &Header, fields: &LocationFields, chunks: &mut Chunks, nodes: &mut Nodes, names: &mut Names) {
     let divisor = NodeDivisor::new(header);
-    let located = |record: &[u64]| {
-        let [script_id, line, column] =
-            [fields.script_id, fields.line, fields.column].map(|field| record[field] as u32);
-        let node = u32::try_from(divisor.index(record[fields.node])).unwrap_or(u32::MAX);
-        (NodeIndex(node), Place { script_id, line, column })
-    };
-    let parts = chunks
-        .par_bridge()
-        .map_init(Vec::new, |buffer, chunk| chunk.parse(buffer).0.chunks_exact(fields.count).map(located).collect());
-    parts.collect()
+    let shared = Mutex::new((nodes, names));
+    chunks.par_bridge().for_each_init(Vec::new, |buffer, chunk| {
+        let (numbers, _) = chunk.parse(buffer);
+        let (nodes, names) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+        for record in numbers.chunks_exact(fields.count) {
+            let [script_id, line, column] = [fields.script_id, fields.line, fields.column].map(|at| record[at] as u32);
+            let index = divisor.index(record[fields.node]) as usize;
+            let kind = nodes.tags.get(index).map(|tag| tag.kind());
+            if kind == Some(NodeKind::Closure) {
+                let node = NodeIndex(index as u32);
+                names.closure_in_script.entry(script_id).and_modify(|first| *first = node.min(*first)).or_insert(node);
+            }
+            if let Some(NodeKind::Object | NodeKind::Closure) = kind {
+                names.extend(&mut nodes.names[index], Extra::Place(Place { script_id, line, column }));
+            }
+        }
+    });
 }

@@ -23,7 +23,7 @@ pub struct Dominators {
 impl Dominators {
     pub fn new(graph: &Graph) -> Self {
         let spanning = search::span(graph);
-        let dominators = semi_nca::dominators(&spanning.nodes, spanning.parents, spanning.other_edges);
+        let dominators = semi_nca::dominators(graph, &spanning.nodes, spanning.parents, &spanning.other_edges);
         let count = dominators.len();
 
         // A dominator is numbered before all that it dominates.

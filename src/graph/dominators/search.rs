@@ -5,7 +5,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::graph::{EdgeFlag, EdgeKind, EdgeTag, Graph, NodeFlag, NodeIndex, column};
+use crate::graph::{Edge, EdgeFlag, EdgeKind, EdgeTag, Graph, NodeFlag, NodeIndex, column};
 
 /// A node's place in the order of the search.
 pub type Number = u32;
@@ -16,8 +16,8 @@ pub struct Spanning {
     pub nodes: Vec<NodeIndex>,
     /// By number.
     pub parents: Vec<Number>,
-    /// The retaining edges that are not in the tree: the index of the target, and the number of the source.
-    pub other_edges: Vec<(u32, Number)>,
+    /// The retaining edges that are not in the tree.
+    pub other_edges: FixedBitSet,
 }
 
 struct Search<'a> {
@@ -43,7 +43,7 @@ pub fn span(graph: &Graph) -> Spanning {
     let tree = Spanning {
         nodes: column::reserved(count),
         parents: column::reserved(count),
-        other_edges: column::reserved(graph.targets.len()),
+        other_edges: FixedBitSet::with_capacity(graph.targets.len()),
     };
     let (seen, page) = (FixedBitSet::with_capacity(count), FixedBitSet::new());
     let mut search = Search { graph, tree, seen, page, passed_over: Vec::new(), stack: Vec::new() };
@@ -54,9 +54,9 @@ pub fn span(graph: &Graph) -> Spanning {
             edge.tag.is(EdgeKind::Shortcut)
                 || edge.tag.is(EdgeKind::Element) && graph.tag(edge.target).has(NodeFlag::DocumentTrees)
         });
-    page_roots.iter().for_each(|edge| search.hang_on_root(edge.target));
+    page_roots.into_iter().for_each(|edge| search.follow_from_root(edge));
     search.close_page();
-    other_roots.iter().for_each(|edge| search.hang_on_root(edge.target));
+    other_roots.into_iter().for_each(|edge| search.follow_from_root(edge));
     search.adopt_unreached();
     search.tree
 }
@@ -77,10 +77,14 @@ impl Search<'_> {
         Frame { number, next_edge: edges.start as u32, end_edge: edges.end as u32 }
     }
 
-    fn hang_on_root(&mut self, node: NodeIndex) {
-        if self.seen.contains(node.get()) {
-            return self.tree.other_edges.push((node.0, ROOT));
+    fn follow_from_root(&mut self, edge: Edge) {
+        match self.seen.contains(edge.target.get()) {
+            true => self.tree.other_edges.insert(edge.index.get()),
+            false => self.hang_on_root(edge.target),
         }
+    }
+
+    fn hang_on_root(&mut self, node: NodeIndex) {
         let graph = self.graph;
         let mut frame = self.number(node, ROOT);
         loop {
@@ -89,7 +93,8 @@ impl Search<'_> {
                 frame = outer;
                 continue;
             }
-            let (tag, target) = (graph.edge_tags[frame.next_edge as usize], graph.targets[frame.next_edge as usize]);
+            let edge = frame.next_edge as usize;
+            let (tag, target) = (graph.edge_tags[edge], graph.targets[edge]);
             frame.next_edge += 1;
             if !tag.is_ordinary() && !retains(tag) {
                 if !tag.is(EdgeKind::Weak) {
@@ -98,7 +103,7 @@ impl Search<'_> {
             } else if self.page.contains(target.get()) && !self.is_in_page(frame.number) {
                 continue;
             } else if self.seen.contains(target.get()) {
-                self.tree.other_edges.push((target.0, frame.number));
+                self.tree.other_edges.insert(edge);
             } else {
                 if frame.next_edge < frame.end_edge {
                     self.stack.push(frame);

@@ -1,12 +1,10 @@
 //! Immediate dominators by Georgiadis' semi-NCA algorithm, without recursion.
 
 use bytemuck::Zeroable;
-use rayon::prelude::*;
+use fixedbitset::FixedBitSet;
 
 use super::search::Number;
-use crate::graph::{NodeIndex, column};
-
-const EDGES_FREED_AT_ONCE: usize = 1 << 20;
+use crate::graph::{Graph, NodeIndex, column};
 
 /// The sources of the edges that are not in the spanning tree, by the number of their target.
 struct Predecessors {
@@ -15,29 +13,27 @@ struct Predecessors {
 }
 
 impl Predecessors {
-    fn new(nodes: &[NodeIndex], mut edges: Vec<(u32, Number)>) -> Self {
-        let mut numbers = column::zeroed::<Number>(nodes.len() + 1);
-        nodes.iter().zip(0..).for_each(|(node, number)| numbers[node.get()] = number);
-        edges.par_iter_mut().with_min_len(column::BATCH).for_each(|(target, _)| *target = numbers[*target as usize]);
-
-        let mut starts = numbers;
-        starts.fill(0);
-        edges.iter().for_each(|&(target, _)| starts[target as usize] += 1);
+    /// This is when memory peaks, so the edges are gone through twice rather than listed.
+    fn new(graph: &Graph, nodes: &[NodeIndex], edges: &FixedBitSet) -> Self {
+        let numbers = column::inverse(nodes, nodes.len());
+        let target = |edge: usize| numbers[graph.targets[edge].get()] as usize;
+        let mut starts = column::zeroed::<u32>(nodes.len() + 1);
+        edges.ones().for_each(|edge| starts[target(edge)] += 1);
         let mut end = 0;
         for start in &mut starts {
             end += *start;
             *start = end;
         }
-        let mut sources = column::zeroed(edges.len());
-        // This is when memory peaks, so one list is given back as the other fills.
-        while !edges.is_empty() {
-            for (target, source) in edges.drain(edges.len().saturating_sub(EDGES_FREED_AT_ONCE)..).rev() {
-                let start = &mut starts[target as usize];
-                *start -= 1;
-                sources[*start as usize] = source;
+        let mut sources = column::zeroed(end as usize);
+        let mut origin = 0;
+        edges.ones().for_each(|edge| {
+            while graph.first_edges[origin + 1] as usize <= edge {
+                origin += 1;
             }
-            edges.shrink_to_fit();
-        }
+            let start = &mut starts[target(edge)];
+            *start -= 1;
+            sources[*start as usize] = numbers[origin];
+        });
         Self { starts, sources }
     }
 
@@ -55,8 +51,13 @@ struct Link {
 }
 
 /// Turns each node's parent in the spanning tree into its immediate dominator.
-pub fn dominators(nodes: &[NodeIndex], mut parents: Vec<Number>, other_edges: Vec<(u32, Number)>) -> Vec<Number> {
-    let semidominators = semidominators(&parents, Predecessors::new(nodes, other_edges));
+pub fn dominators(
+    graph: &Graph,
+    nodes: &[NodeIndex],
+    mut parents: Vec<Number>,
+    other_edges: &FixedBitSet,
+) -> Vec<Number> {
+    let semidominators = semidominators(&parents, Predecessors::new(graph, nodes, other_edges));
     for number in 1..parents.len() {
         let mut dominator = parents[number];
         while dominator > semidominators[number] {
