@@ -18,7 +18,7 @@ use std::sync::{Arc, OnceLock};
 pub(super) use series::Series;
 pub use view::{ClassFilter, DEFAULT_DEPTH, GraphView, ObjectFilter, Part};
 
-use super::{Report, View};
+use super::{Report, Section, View};
 use crate::error::{Error, Result, Warning};
 use crate::graph::leaks::Suspect;
 use crate::graph::{Analysis, Graph, NodeIndex, Source};
@@ -79,8 +79,14 @@ impl GraphReports {
     }
 
     /// Adds what a summary says about the objects.
-    pub fn summarise(&self, mut summary: Report) -> Report {
-        summary.sections.extend(self.top_suspect());
+    pub fn summarise(&self, summary: Report) -> Report {
+        // Why a process died comes before what it leaked.
+        let has_headline = summary.sections.iter().any(|section| matches!(section, Section::Headline { .. }));
+        let summary = match self.top_suspect() {
+            Some(suspect) if has_headline => summary.with(suspect),
+            Some(suspect) => summary.with_first(suspect),
+            None => summary,
+        };
         let classes = self.top_classes();
         summary.with(self.top_suspects()).with(self.statistics()).with_main(classes).with_warnings(&*self.warnings)
     }
