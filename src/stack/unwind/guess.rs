@@ -43,8 +43,10 @@ impl Unwinder<'_> {
         let continues = fp >= sp && self.memory.word(fp).is_some();
         // A caller that keeps no frame pointer leaves anything in that register.
         let may_end = self.os != Os::Windows || self.cpu != Cpu::X64;
+        // Older versions of V8 make their code writable, and so not executable, while they collect.
+        let is_unprotected_code = || disassembly::follows_call(self.memory, self.cpu, code) == Some(true);
         let is_code = if is_exact {
-            self.may_be_code(code) && !self.is_same_region(record, code)
+            (self.may_be_code(code) || is_unprotected_code()) && !self.is_same_region(record, code)
         } else {
             self.may_be_return_address(code)
         };

@@ -61,7 +61,9 @@ fn abort() {
 
 #[test]
 fn out_of_memory() {
-    for summary in deaths(&["--max-old-space-size=20", "leak"], "out_of_memory", &["limit is 20 MiB", "Order"], None) {
+    for summary in
+        deaths(&["--max-old-space-size=20", "leak"], "out_of_memory", &["limit is 20 MiB", "`Order` objects"], None)
+    {
         assert_eq!(summary["crash"]["out_of_memory"], true);
         assert!(summary["last_gcs"].as_str().unwrap().contains(" -> "), "{summary}");
     }

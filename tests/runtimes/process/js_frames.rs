@@ -109,12 +109,12 @@ fn js_frames_need_neither_the_executable_nor_libc() {
             let main = rows(&stacks["threads"]).iter().find(|thread| thread["main"] == true).unwrap();
             rows(&main["frames"])
                 .iter()
-                .filter(|frame| frame["kind"] != "native")
+                .filter(|frame| frame["kind"] == "js" || frame["function"] == "JSEntry")
                 .map(|frame| frame["function"].clone())
                 .collect()
         };
         let alone = generated(&["--sysroot", nowhere.path().to_str().unwrap()]);
-        assert!(alone.contains(&json!("handleRequest")), "{version}");
+        assert!(alone.windows(2).any(|calls| calls == ["leak", "handleRequest"]), "{version}");
         assert_eq!(alone, generated(&[]), "{version}");
     }
 }
