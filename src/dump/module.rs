@@ -22,6 +22,10 @@ pub struct Module {
 }
 
 impl Module {
+    pub fn is_c_library(&self) -> bool {
+        ["libc.so", "libc-2"].iter().any(|prefix| self.name().starts_with(prefix))
+    }
+
     /// The last part of its path.
     pub fn name(&self) -> &str {
         file_name(&self.path)

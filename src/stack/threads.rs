@@ -73,14 +73,11 @@ impl Stacks {
         self.runtime.get_or_init(|| (self.find_engine)().map(Runtime::new)).as_ref()?.as_ref().ok()
     }
 
-    /// Does side by side what the first stack would wait for in turn: reading the C library's debug info, and finding V8
-    /// and the executable's symbols.
+    /// Does side by side what the first stack would wait for in turn: finding V8, and indexing the executable's symbols.
     pub fn prepare(&self) {
         std::thread::scope(|scope| {
-            scope.spawn(|| self.thread_of_interest().and_then(Thread::pc).map(|pc| self.symbols.sites(pc, false)));
-            if let (Some(_), Some(executable)) = (self.runtime(), self.dump().executable()) {
-                self.symbols.sites(executable.base, false);
-            }
+            scope.spawn(|| self.dump().executable().map(|executable| self.symbols.sites(executable.base, false)));
+            self.runtime();
         });
     }
 

@@ -46,11 +46,7 @@ pub fn node_assertion(stacks: &Stacks, frames: &[Frame]) -> Option<String> {
 /// glibc keeps the message of a failed `assert` or a corrupted malloc heap, behind its 32-bit size.
 pub fn libc_abort_message(stacks: &Stacks) -> Option<String> {
     let memory = stacks.dump().memory();
-    let libc = stacks
-        .dump()
-        .modules()
-        .iter()
-        .find(|module| ["libc.so", "libc-"].iter().any(|name| module.name().starts_with(name)))?;
+    let libc = stacks.dump().modules().iter().find(|module| module.is_c_library())?;
     let binary = memory.binary(libc)?;
     let variable = libc.base - binary.linked_base() + binary.symbol_named("__abort_msg")?.address;
     let record = memory.word(variable).filter(|&record| record != 0)?;

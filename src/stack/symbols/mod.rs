@@ -118,7 +118,9 @@ impl Symbols {
 
     fn look_up(&self, address: Address, back: u64, with_lines: bool) -> Vec<Site> {
         let Some((module, offset)) = self.locate(address - back) else { return vec![Site::default()] };
-        let mut sites = self.files(module).sites(offset, with_lines);
+        // Every stack passes through the C library, and unpacking its debug info would take as long as all else.
+        let is_wanted = !module.is_c_library() || !self.dump.file_search().symbols.is_empty();
+        let mut sites = self.files(module).sites(offset, with_lines && is_wanted);
         sites.resize_with(sites.len().max(1), Site::default);
         let outermost = sites.len() - 1;
         for (index, site) in sites.iter_mut().enumerate() {
