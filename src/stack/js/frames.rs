@@ -198,11 +198,13 @@ fn describe(
         function.filter(|function| function.shared().is_some_and(|shared| shared.address() == call.shared.address()));
     let name = function.map_or_else(|| call.shared.name(), |function| function.name());
     let script = call.shared.script();
+    // Only evaluated code has a script without a name, and V8's traces call its nameless functions this.
+    let is_eval = name.is_empty() && script.is_some_and(|script| script.name().is_empty());
     let position = call.position.or_else(|| Some(call.shared.source_range()?.start));
     let location = script.zip(position).and_then(|(script, position)| script.locate(position));
     let site = Site {
         kind: if script.is_some() { FrameKind::Js } else { FrameKind::Builtin },
-        function: Some(or_anonymous(&name).to_owned()),
+        function: Some(if is_eval { "eval" } else { or_anonymous(&name) }.to_owned()),
         file: script.map(|script| or_anonymous(&script.name()).to_owned()),
         line: location.as_ref().map(|location| location.line),
         column: location.as_ref().map(|location| location.column),
