@@ -10,6 +10,9 @@ use super::{Running, frames};
 use crate::support::runtime::{LATEST_NODES, Run, node, program};
 use crate::support::{json, rows, stdout};
 
+/// V8 prints the whole stack before it aborts, in a time that grows with the square of its depth.
+const SMALL_STACK: &str = "--stack-size=150";
+
 fn assert_says(summary: &Value, cause: &str, phrases: &[&str]) {
     let diagnosis = summary["diagnosis"].as_str().unwrap();
     assert_eq!(summary["crash"]["cause"], cause, "{}: {diagnosis}", summary["executable"]);
@@ -91,9 +94,9 @@ fn unhandled_rejection() {
 
 #[test]
 fn stack_overflow_whether_v8_or_the_kernel_stops_it() {
-    for flag in ["--abort-on-uncaught-exception", "--stack-size=1000000"] {
+    for size in [SMALL_STACK, "--stack-size=1000000"] {
         deaths(
-            &[flag, "recurse"],
+            &["--abort-on-uncaught-exception", size, "recurse"],
             "stack_overflow",
             &["ping and pong call each other"],
             Some("stack overflow | ping | pong"),
@@ -103,10 +106,11 @@ fn stack_overflow_whether_v8_or_the_kernel_stops_it() {
 
 #[test]
 fn a_runaway_recursion_is_merged_unless_the_user_says_not() {
-    let run = Run::crash(&node("22.24.0"), &["--abort-on-uncaught-exception", &program("deaths.js"), "recurse"]);
+    let run =
+        Run::crash(&node("22.24.0"), &["--abort-on-uncaught-exception", SMALL_STACK, &program("deaths.js"), "recurse"]);
     let (merged, whole) =
         (json("stacks", run.core(), &[]), json("stacks", run.core(), &["--merge-recursive-frames", "0"]));
-    assert!(frames(&merged).len() < 40 && frames(&whole).len() > 5000);
+    assert!(frames(&merged).len() < 40 && frames(&whole).len() > 1000);
     let repeated = frames(&merged).iter().max_by_key(|frame| frame["repeats"].as_u64()).unwrap();
     let is_same_site = |frame: &&Value| (&frame["line"], &frame["column"]) == (&repeated["line"], &repeated["column"]);
     assert_eq!(repeated["repeats"], frames(&whole).iter().filter(is_same_site).count());
@@ -161,7 +165,7 @@ fn the_cause_is_found_without_the_executable() {
         ("--max-old-space-size=16", "leak", "out_of_memory"),
     ];
     for (flag, way, cause) in cases {
-        let run = Run::crash(&node("24.24.0"), &[flag, &program("deaths.js"), way]);
+        let run = Run::crash(&node("24.24.0"), &[flag, SMALL_STACK, &program("deaths.js"), way]);
         assert_says(&json("summary", run.core(), &["--sysroot", nowhere.path().to_str().unwrap()]), cause, &[]);
     }
 }
