@@ -219,6 +219,10 @@ impl<'h> ShapeCache<'h> {
         Self { heap, entries: Box::new([(Tagged(0), None); CACHED_SHAPES]) }
     }
 
+    pub fn heap(&self) -> &'h Heap {
+        self.heap
+    }
+
     #[inline]
     pub fn get(&mut self, map_word: Tagged) -> Option<&Shape<'h>> {
         let entry = &mut self.entries[(map_word.0 as usize / WORD) % CACHED_SHAPES];

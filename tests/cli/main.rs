@@ -5,6 +5,7 @@ mod support;
 
 mod calls;
 mod heap;
+mod manual;
 mod process;
 mod refusals;
 mod snapshots;

@@ -13,18 +13,22 @@ use crate::v8::{self, Detail, Kind, Object};
 /// Of a string or script. `heapgrok extract` has no limit.
 const SHOWN_CHARACTERS: usize = 4_000_000;
 
+/// A longer one would push the members, which say the same, off the screen.
+const SHORT_PREVIEW: usize = 300;
+
 impl IsolateReports {
     pub(super) fn inspect(&self, reference: &str) -> Result<Report> {
         let parsed: Reference = reference.parse()?;
         let value = self.heap.find(&parsed)?;
-        let preview = Value::private(self.heap.preview(value, Detail::FULL));
+        let preview = self.heap.preview(value, Detail::FULL);
         let report = Report::new("Inspect").with_warnings(&self.heap.isolate.warnings);
         let Some(object) = value.tagged().and_then(|value| self.heap.object(value)) else {
             let class = self.heap.number_value(value).map(|_| "(number)");
-            let facts = Facts::new("")
-                .fact("ref", "REF", reference)
-                .fact("class", "Class", class)
-                .fact("preview", "Preview", preview);
+            let facts = Facts::new("").fact("ref", "REF", reference).fact("class", "Class", class).fact(
+                "preview",
+                "Preview",
+                Value::private(preview),
+            );
             return Ok(report
                 .with(facts)
                 .with_main(Table::of("children", "Fields", Vec::<()>::new()).when_empty("It is no object.")));
@@ -70,7 +74,7 @@ fn page_of(object: Object<'_>) -> Option<&v8::Page> {
 }
 
 /// `offset` is that of the address that was asked for.
-fn identity(object: Object, preview: Value, offset: Option<u64>) -> Facts {
+fn identity(object: Object, preview: String, offset: Option<u64>) -> Facts {
     let heap = object.heap();
     let map = object.shape().map;
     let function = object.as_function().or_else(|| object.class().constructor);
@@ -79,13 +83,15 @@ fn identity(object: Object, preview: Value, offset: Option<u64>) -> Facts {
     // A tagged pointer is one past the object's start, and means the object.
     let offset = offset.filter(|&offset| offset > 1 && offset < object.bytes().len() as u64);
     let is_damaged = object.size().is_none() || object.kind() == Kind::Array && !object.has_sound_length();
+    let short_preview = if preview.len() <= SHORT_PREVIEW { preview.clone() } else { object.preview(Detail::BRIEF) };
     let facts = Facts::new("")
         .fact("ref", "REF", Value::Reference(object.address().to_string()))
         .leading_to(View::memory(object.address().0))
         .for_scripts("offset", offset.map(Value::Bytes))
         .for_people("Contains", offset.map(|offset| format!("the address, {offset} bytes in")))
         .fact("class", "Class", object.graph_class())
-        .fact("preview", "Preview", preview)
+        .for_people("Preview", Value::private(short_preview))
+        .for_scripts("preview", Value::private(preview))
         .fact("damaged", "Damaged", is_damaged.then_some(true))
         .fact("known_as", "Known as", heap.known_name(object.pointer()))
         .fact("location", "Defined at", location.map(|location| location.to_string()))

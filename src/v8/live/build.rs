@@ -1,4 +1,4 @@
-//! Fills a graph's columns from a set of objects, a few pages to a task.
+//! Fills a graph's columns from a set of objects, a share of the pages to each task.
 //!
 //! The nodes are the root, "(GC roots)", the groups of roots, the objects by address, and last the bytes of each
 //! ArrayBuffer.
@@ -18,11 +18,10 @@ use crate::dump::Address;
 use crate::error::{Error, Result};
 use crate::graph::{EdgeKind, EdgeTag, Graph, NameId, NodeIndex, NodeKind, NodeTag, WideColumn, column};
 use crate::progress::Stage;
-use crate::v8::census::PAGES_A_TASK;
 use crate::v8::heap::{Heap, ShapeCache};
 use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
-use crate::v8::tagged::{WORD, tagged_at};
+use crate::v8::tagged::WORD;
 
 pub const GC_ROOTS: NodeIndex = NodeIndex(1);
 pub const FIRST_ROOT_GROUP: u32 = 2;
@@ -31,6 +30,11 @@ pub const FIRST_ROOT_GROUP: u32 = 2;
 pub const CONTEXT_NAME: NameId = NameId(0);
 pub const BUFFER_DATA_NAME: NameId = NameId(1);
 pub const FIRST_CLASS_NAME: u32 = 2;
+
+/// Few, so that each task's edges are many enough to lie on huge pages.
+const TASKS_A_THREAD: usize = 4;
+/// Room that goes unused costs no memory, and most heaps have two or three.
+const EXPECTED_EDGES_A_NODE: usize = 8;
 
 /// V8's limit is 2^53 bytes, and no machine's is near this.
 const MAX_BUFFER_SIZE: u64 = 1 << 44;
@@ -90,8 +94,9 @@ fn build(heap: &Arc<Heap>, objects: Arc<ObjectSet>, marks: Option<&Arc<Marks>>) 
     let root_edges = filler.root_edges(&mut graph.first_edges);
     let (mut tags, mut names) = (&mut graph.node_tags[first_object..], &mut graph.names[first_object..]);
     let (mut rest_sizes, mut first_edges) = (&mut sizes[first_object..], &mut graph.first_edges[first_object..]);
-    let shares = (0..page_count).step_by(PAGES_A_TASK).filter_map(|start| {
-        let pages = start..page_count.min(start + PAGES_A_TASK);
+    let pages_a_task = page_count.div_ceil(TASKS_A_THREAD * rayon::current_num_threads()).max(1);
+    let shares = (0..page_count).step_by(pages_a_task).filter_map(|start| {
+        let pages = start..page_count.min(start + pages_a_task);
         let ranks = objects.ranks_on(&pages);
         let own = ..ranks.len();
         let (tags, names) = (tags.split_off_mut(own)?, names.split_off_mut(own)?);
@@ -186,7 +191,7 @@ struct Filler<'a> {
 }
 
 impl<'a> Filler<'a> {
-    fn writer(&self, first_page: usize) -> Option<EdgeWriter<'a>> {
+    fn writer(&self, first_page: usize, nodes: usize) -> Option<EdgeWriter<'a>> {
         let marks = self.marks?;
         let next_ephemeron =
             marks.ephemerons.partition_point(|entry| entry.key.is_none_or(|key| (key.page().0 as usize) < first_page));
@@ -194,14 +199,15 @@ impl<'a> Filler<'a> {
             heap: self.heap,
             marks,
             first_object: self.first_object as u32,
-            edges: Edges::default(),
+            shapes: ShapeCache::new(self.heap),
+            edges: Edges::with_room_for(nodes * EXPECTED_EDGES_A_NODE),
             next_ephemeron,
         })
     }
 
     /// The edges of the synthetic nodes. Their origin is their number among their node's.
     fn root_edges(&self, first_edges: &mut [u32]) -> Edges {
-        let Some(mut writer) = self.writer(0) else { return Edges::default() };
+        let Some(mut writer) = self.writer(0, 0) else { return Edges::default() };
         let (element, numbered) = (EdgeTag::new(EdgeKind::Element), |number: usize| Origin::Own(number * WORD));
         writer.edges.push(element, GC_ROOTS, numbered(0));
         let globals = self.heap.global_objects().into_iter().filter_map(|global| writer.node_at(global.address()));
@@ -229,23 +235,19 @@ impl<'a> Filler<'a> {
 
     fn fill(&self, share: &mut Share) -> Yield {
         let (mut shapes, mut writer, mut out) =
-            (ShapeCache::new(self.heap), self.writer(share.pages.start), Yield::default());
+            (ShapeCache::new(self.heap), self.writer(share.pages.start, share.tags.len()), Yield::default());
         let mut names: FxHashMap<Address, NameId> = FxHashMap::default();
         let mut row = 0;
         for index in share.pages.clone() {
-            let page = &self.heap.pages.all()[index];
-            let area = self.heap.area_bytes(page);
             self.objects.for_each_on(index, |place| {
-                let (address, node) = (self.objects.places.address(place), row);
+                let node = row;
                 row += 1;
                 share.first_edges[node] = writer.as_ref().map_or(0, |writer| writer.edges.len() as u32);
-                let bytes = area.get((address - page.area.start) as usize..).unwrap_or_default();
-                let Some(&shape) = tagged_at(bytes, 0).and_then(|map_word| shapes.get(map_word)) else { return };
-                let object = Object::new(self.heap, address, bytes, shape);
+                let Some(object) = self.objects.places.object(place, &mut shapes) else { return };
                 let kind = classify::node_kind(object.kind());
                 share.tags[node] = NodeTag::new(kind);
                 if kind == NodeKind::Object && object.kind() != Kind::Context {
-                    share.names[node] = *names.entry(shape.map).or_insert_with(|| self.name_for(&object));
+                    share.names[node] = *names.entry(object.shape().map).or_insert_with(|| self.name_for(&object));
                 }
                 let mut size = (object.bytes().len() + object.external_size().unwrap_or(0)) as u64;
                 let buffer = object.of_kind(Kind::ArrayBuffer).and_then(|buffer| buffer.byte_range());

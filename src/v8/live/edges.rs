@@ -5,8 +5,8 @@ use super::mark::{Ephemeron, Marks};
 use super::places::Place;
 use super::slots;
 use crate::dump::Address;
-use crate::graph::{EdgeFlag, EdgeKind, EdgeTag, NodeIndex};
-use crate::v8::heap::Heap;
+use crate::graph::{EdgeFlag, EdgeKind, EdgeTag, NodeIndex, column};
+use crate::v8::heap::{Heap, ShapeCache};
 use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
 use crate::v8::tagged::WORD;
@@ -63,6 +63,10 @@ pub struct Edges {
 }
 
 impl Edges {
+    pub fn with_room_for(count: usize) -> Self {
+        Self { tags: column::reserved(count), targets: column::reserved(count), labels: column::reserved(count) }
+    }
+
     #[inline]
     pub fn push(&mut self, tag: EdgeTag, target: NodeIndex, origin: Origin) {
         self.tags.push(tag);
@@ -78,6 +82,7 @@ impl Edges {
 pub struct EdgeWriter<'a> {
     pub heap: &'a Heap,
     pub marks: &'a Marks,
+    pub shapes: ShapeCache<'a>,
     /// The node of the live object with the lowest address.
     pub first_object: u32,
     pub edges: Edges,
@@ -86,15 +91,19 @@ pub struct EdgeWriter<'a> {
 }
 
 impl EdgeWriter<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn node_at(&self, address: Address) -> Option<NodeIndex> {
         let live = &self.marks.live;
-        let moved = || live.rank(live.places.of(self.heap.object_at(address)?.address())?);
-        let rank = live.rank(live.places.of(address)?).or_else(moved)?;
+        let rank = live.rank(live.places.of(address)?).or_else(|| self.rank_after_move(address))?;
         Some(NodeIndex(self.first_object + rank))
     }
 
-    #[inline]
+    #[cold]
+    fn rank_after_move(&self, address: Address) -> Option<u32> {
+        self.marks.live.rank(self.marks.live.places.of(self.heap.object_at(address)?.address())?)
+    }
+
+    #[inline(always)]
     fn add(&mut self, tag: EdgeTag, target: Address, origin: Origin) {
         if let Some(node) = self.node_at(target) {
             self.edges.push(tag, node, origin);
@@ -138,12 +147,13 @@ impl EdgeWriter<'_> {
     }
 
     fn add_stored_values(&mut self, address: Address, are_elements: bool) {
-        let Some(store) = self.heap.object_at(address) else { return };
-        let is_owned =
-            self.marks.live.places.of(address).is_some_and(|place| self.marks.owned_stores.contains(place.0));
+        let place = self.marks.live.places.of(address).filter(|place| self.marks.owned_stores.contains(place.0));
+        let Some(store) = place.and_then(|place| self.marks.live.places.object(place, &mut self.shapes)) else {
+            return;
+        };
         let (value_kind, origin): (_, fn(usize) -> Origin) =
             if are_elements { (EdgeKind::Element, Origin::Elements) } else { (EdgeKind::Property, Origin::Properties) };
-        if store.kind() == Kind::GlobalDictionary && is_owned {
+        if store.kind() == Kind::GlobalDictionary {
             let cells = store
                 .tagged_words()
                 .filter_map(|(offset, word)| Some((offset, self.heap.object(word)?.of_kind(Kind::PropertyCell)?)));
@@ -151,7 +161,7 @@ impl EdgeWriter<'_> {
                 let value = cell.tagged(cell.layout().cell.value).and_then(|value| value.strong());
                 value.into_iter().for_each(|value| self.add(EdgeTag::new(value_kind), value, origin(offset)));
             }
-        } else if slots::is_plain_store(store.kind()) && is_owned {
+        } else if slots::is_plain_store(store.kind()) {
             let is_dictionary = matches!(store.kind(), Kind::NameDictionary | Kind::NumberDictionary);
             slots::for_each_strong(&store, None, |offset, target| {
                 let is_key = is_dictionary && store.key_of_value_at(offset).is_none();

@@ -17,7 +17,7 @@ use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
 use crate::v8::pages::PageIndex;
 use crate::v8::roots::{self, DispatchTable, Root, RootGroup};
-use crate::v8::tagged::{WORD, tagged_at};
+use crate::v8::tagged::WORD;
 use crate::v8::walk::Walker;
 
 pub struct Marks {
@@ -157,7 +157,7 @@ impl<'h> Marker<'h> {
         self.starts.entry(place.page()).or_insert_with(walk).contains(&address)
     }
 
-    #[inline]
+    #[inline(always)]
     fn reach(&mut self, address: Address) -> Option<Place> {
         let place = self.places.of(address)?;
         if self.marked.put(place.0) {
@@ -170,7 +170,10 @@ impl<'h> Marker<'h> {
 
     fn drain(&mut self) -> Result<()> {
         while let Some(place) = self.pending.pop() {
-            let Some(object) = self.load(place) else { continue };
+            let Some(object) = self.places.object(place, &mut self.shapes) else {
+                self.unmark(place);
+                continue;
+            };
             let size = object.bytes().len() as u64;
             self.by_page[place.page().0 as usize].add(1, size);
             self.total.add(1, size);
@@ -199,15 +202,10 @@ impl<'h> Marker<'h> {
         Ok(())
     }
 
-    /// The object at a marked place. If there is none, the mark is taken back.
-    #[inline]
-    fn load(&mut self, place: Place) -> Option<Object<'h>> {
-        let (address, page) = (self.places.address(place), self.heap.pages.get(place.page()));
-        let bytes = self.heap.area_bytes(page).get((address - page.area.start) as usize..).unwrap_or_default();
-        let map_word = tagged_at(bytes, 0).unwrap_or_default();
-        if let Some(&shape) = self.shapes.get(map_word).filter(|shape| shape.info.kind != Kind::Filler) {
-            return Some(Object::new(self.heap, address, bytes, shape));
-        }
+    /// Takes back the mark of a place at which no object starts, and passes it on if the object has moved.
+    #[cold]
+    fn unmark(&mut self, place: Place) {
+        let address = self.places.address(place);
         self.marked.remove(place.0);
         match self.heap.object_at(address) {
             Some(copy) => {
@@ -215,9 +213,8 @@ impl<'h> Marker<'h> {
                 // Its owner's edge still leads to the old place, so the copy keeps its own edges.
                 self.reach(copy.address()).into_iter().for_each(|copy| self.reached_again.insert(copy.0));
             }
-            None => self.dangling += u64::from(!bytes.is_empty()),
+            None => self.dangling += u64::from(self.heap.pages.get(place.page()).missing_bytes() == 0),
         }
-        None
     }
 
     fn add_ephemerons(&mut self, table: Object) {

@@ -6,8 +6,11 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::dump::Address;
+use crate::v8::heap::ShapeCache;
+use crate::v8::layout::Kind;
+use crate::v8::objects::Object;
 use crate::v8::pages::{PAGE_ALIGNMENT, PageIndex, Pages};
-use crate::v8::tagged::WORD;
+use crate::v8::tagged::{WORD, tagged_at};
 
 const PLACES_A_PAGE: usize = PAGE_ALIGNMENT as usize / WORD;
 const BLOCK: usize = usize::BITS as usize;
@@ -52,6 +55,16 @@ impl Places {
     #[inline]
     pub fn address(&self, place: Place) -> Address {
         self.page_addresses[place.0 / PLACES_A_PAGE] + (place.0 % PLACES_A_PAGE * WORD) as u64
+    }
+
+    /// The object that starts there, without following a forwarding address.
+    #[inline(always)]
+    pub fn object<'h>(&self, place: Place, shapes: &mut ShapeCache<'h>) -> Option<Object<'h>> {
+        let (heap, address) = (shapes.heap(), self.address(place));
+        let page = heap.pages.get(place.page());
+        let bytes = heap.area_bytes(page).get((address - page.area.start) as usize..)?;
+        let shape = shapes.get(tagged_at(bytes, 0)?).filter(|shape| shape.info.kind != Kind::Filler)?;
+        Some(Object::new(heap, address, bytes, *shape))
     }
 }
 

@@ -16,7 +16,7 @@ use crate::dump::Address;
 use crate::error::{Error, Result};
 use crate::graph::{
     self, ClassName, EdgeIndex, EdgeName, Graph, Location, NameId, NodeIndex, NodeKind, NodeTest, Placement, Reference,
-    Source,
+    Source, TextTest,
 };
 use crate::text;
 use crate::v8::heap::Heap;
@@ -120,6 +120,12 @@ impl HeapGraph {
         let ids = (0..FIRST_CLASS_NAME + self.examples.len() as u32).map(NameId);
         &self.class_names.get_or_init(|| ids.map(|id| self.class(id).name.into_owned()).collect())
             [self.graph.names[node.get()].0 as usize]
+    }
+
+    /// A string without its quotes, and anything else as its preview.
+    fn filter_text(&self, value: Value) -> String {
+        let text = value.tagged().and_then(|value| self.heap.object(value)?.text(STRING_LIMIT));
+        text.map_or_else(|| self.heap.preview(value, Detail::BRIEF), |text| text.to_lossy())
     }
 
     fn not_a_node(&self, address: Address) -> Error {
@@ -281,9 +287,14 @@ impl Source for HeapGraph {
     }
 
     fn property_text(&self, node: NodeIndex, property: &str) -> Option<Cow<'_, str>> {
-        let value: Value = self.object(node)?.get(property)?;
-        let text = value.tagged().and_then(|value| self.heap.object(value)?.text(STRING_LIMIT));
-        Some(text.map_or_else(|| self.heap.preview(value, Detail::BRIEF), |text| text.to_lossy()).into())
+        Some(self.filter_text(self.object(node)?.get(property)?).into())
+    }
+
+    fn any_property(&self, node: NodeIndex, chosen: TextTest, passes: TextTest) -> bool {
+        let mut properties = self.object(node).into_iter().flat_map(|object| object.properties());
+        properties.any(|property| {
+            chosen(&self.heap.key(property.key).into_text()) && passes(&self.filter_text(property.value))
+        })
     }
 
     fn placed(&self, placement: &Placement) -> Result<NodeTest<'_>> {
