@@ -108,7 +108,8 @@ fn a_full_minidump_gives_the_same_classes_as_the_core() {
 #[test]
 fn a_core_that_is_cut_short_gives_what_it_has() {
     for version in LATEST_NODES {
-        let run = Run::crash(&node(version), &[&program("session-leak.js"), "100000"]);
+        // The seed fixes where V8 puts its pages, and so which of them are lost.
+        let run = Run::crash(&node(version), &["--random-seed=1", &program("session-leak.js"), "100000"]);
         let whole = number(&json("types", run.core(), &[])["total_size"]);
         // The heap's pages come early in the file. Shortening it step by step ends in the middle of them sooner or later.
         let file = File::options().write(true).open(run.core()).unwrap();
