@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::graph::{GraphReports, Series};
 use super::{Report, View, calls, dump, snapshot};
+use crate::dump::FileSearch;
 use crate::error::{Error, Result};
 use crate::input::{Input, Kind};
 
@@ -27,6 +28,12 @@ pub struct OpenOptions {
     /// Which isolate to read: 0 is the main thread's, and workers follow
     #[arg(long, value_name = "N", default_value_t = 0, global = true)]
     pub isolate: usize,
+}
+
+impl OpenOptions {
+    pub(super) fn file_search(&self) -> FileSearch {
+        FileSearch { exe: self.exe.clone(), sysroot: self.sysroot.clone(), symbols: self.symbols.clone() }
+    }
 }
 
 /// One kind of file, which answers the views that make sense for it. Opening one is quick; what is slow is computed

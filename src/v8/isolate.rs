@@ -30,11 +30,18 @@ pub fn members(memory: &Memory, address: Address, size: usize) -> impl Iterator<
 }
 
 impl IsolatePlace {
-    /// The Heap points back to the Isolate that it is part of, among its first members.
+    /// The Heap points back to the Isolate that it is part of, among its first members. So can its padding point near
+    /// there, but only the Isolate is also what many of the objects that it owns start with.
     pub fn of_heap(memory: &Memory, heap: Address) -> Option<Self> {
-        let address =
-            members(memory, heap, 64 * WORD).map(Address).find(|&word| HEAP_OFFSETS.contains(&(heap - word)))?;
-        Some(Self { address, heap })
+        let candidates =
+            members(memory, heap, 64 * WORD).map(Address).filter(|&word| HEAP_OFFSETS.contains(&(heap - word)));
+        let owned_objects = |place: &Self| {
+            place
+                .rest(memory)
+                .filter(|&object| members(memory, Address(object), WORD).next() == Some(place.address.0))
+                .count()
+        };
+        candidates.map(|address| Self { address, heap }).max_by_key(owned_objects)
     }
 
     /// The words before the Heap: the roots and builtins tables, and the state of the running thread.

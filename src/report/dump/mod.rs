@@ -22,7 +22,7 @@ use super::graph::GraphReports;
 use super::heap::HeapReports;
 use super::session::{OpenOptions, Subject};
 use super::{Report, View, parse_address};
-use crate::dump::{Address, Dump, FileSearch};
+use crate::dump::{Address, Dump};
 use crate::error::{Error, Result};
 use crate::input::{Input, Kind};
 use crate::stack::{StackShape, Stacks};
@@ -41,15 +41,11 @@ struct DumpReports {
 
 pub(super) fn open(input: Arc<Input>, options: &OpenOptions) -> Result<Box<dyn Subject>> {
     let title = input.path().display().to_string();
-    let dump = Arc::new(Dump::open(input, &file_search(options))?);
+    let dump = Arc::new(Dump::open(input, &options.file_search())?);
     let heap = Arc::new(HeapReports::new(dump.clone(), options)?);
     let finder = heap.clone();
     let stacks = Arc::new(Stacks::new(dump, heap.given_table(), move || finder.engine().ok().cloned()));
     Ok(Box::new(DumpReports { title, stacks, heap, isolate: options.isolate, causes: CauseReports::default() }))
-}
-
-fn file_search(options: &OpenOptions) -> FileSearch {
-    FileSearch { exe: options.exe.clone(), sysroot: options.sysroot.clone(), symbols: options.symbols.clone() }
 }
 
 impl DumpReports {

@@ -62,7 +62,7 @@ impl Inventory {
 
     /// With a `shape`, the buckets are of the crashing stacks, cut to that shape.
     pub fn triage(&self, options: &OpenOptions, shape: &StackShape) -> Result<Report> {
-        let search = super::file_search(options);
+        let search = options.file_search();
         search.check()?;
         let table = options.consts.as_deref().map(consts::load).transpose()?;
         let stage = Stage::begin("Reading dumps", self.0.len() as u64);

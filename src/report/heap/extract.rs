@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::HeapReports;
-use crate::dump::{Dump, FileSearch};
+use crate::dump::Dump;
 use crate::error::{Error, Result};
 use crate::input::{self, Input};
 use crate::report::OpenOptions;
@@ -26,9 +26,7 @@ pub fn extract(
         );
         return Err(Error::input(cause, "`inspect` shows what it has"));
     }
-    let search =
-        FileSearch { exe: options.exe.clone(), sysroot: options.sysroot.clone(), symbols: options.symbols.clone() };
-    let reports = HeapReports::new(Arc::new(Dump::open(input, &search)?), options)?;
+    let reports = HeapReports::new(Arc::new(Dump::open(input, &options.file_search())?), options)?;
     write(&content(reports.isolate()?.heap.find_object(&reference.parse()?)?)?)
 }
 
