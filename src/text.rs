@@ -87,6 +87,14 @@ pub fn clipped_at_start(text: &str, width: usize) -> Cow<'_, str> {
     Cow::Owned(clipped(&text.chars().rev().collect::<String>(), width).chars().rev().collect())
 }
 
+/// A script's path or URL. A `data:` URL is the script's whole source, so only its type is kept.
+pub fn script_name(name: Cow<'_, str>) -> Cow<'_, str> {
+    match name.split_once(',') {
+        Some((media_type, _)) if media_type.starts_with("data:") => format!("{media_type},…").into(),
+        _ => name,
+    }
+}
+
 /// A bar of `width` columns, filled to `fraction` in eighths of a column.
 pub fn bar(fraction: f64, width: usize) -> String {
     const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
@@ -106,6 +114,12 @@ mod tests {
     #[test]
     fn escapes_and_overrides_become_text() {
         assert_eq!(printable("a\x1b[31m\n\u{9b}\u{202e}é"), "a\\x1B[31m\\n\\x9B\\u202Eé");
+    }
+
+    #[test]
+    fn a_data_url_does_not_give_away_its_source() {
+        assert_eq!(script_name("data:text/javascript,const key = 1, b".into()), "data:text/javascript,…");
+        assert_eq!(script_name("/srv/a,b.js".into()), "/srv/a,b.js");
     }
 
     #[test]

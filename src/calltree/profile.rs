@@ -73,7 +73,12 @@ impl<'a> Frames<'a> {
         let from_one = |position: Option<i32>| position.map_or(0, |position| i64::from(position) + 1);
         let index = |frame: &CallFrame| {
             let (line, column) = (from_one(frame.line_number), from_one(frame.column_number));
-            builder.function(Function::at(&frame.function_name.0, &frame.url.0, line, column))
+            builder.function(Function::at(
+                &frame.function_name.0,
+                &crate::text::script_name(frame.url.0.as_ref().into()),
+                line,
+                column,
+            ))
         };
         (!is_root).then(|| *self.0.entry(frame).or_insert_with_key(index))
     }

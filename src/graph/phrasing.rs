@@ -60,7 +60,12 @@ impl Path {
         let global = analysis.global();
         let start = self.hops.iter().position(|hop| Some(hop.node) == global).unwrap_or(0);
         let Some(first) = self.hops.get(start) else { return vec![Phrase::apart("the root")] };
-        let origin = if Some(first.node) == global { "globalThis".to_owned() } else { label(first.node) };
+        let origin = match graph.kind(first.node) {
+            _ if Some(first.node) == global => "globalThis".to_owned(),
+            // Its bare name would read as a REF, and lead to the main context.
+            NodeKind::Object => format!("({} of another context)", label(first.node)),
+            _ => label(first.node),
+        };
         let mut phrases = vec![Phrase::apart(origin)];
         // The last object that the program can see, and whether the last phrase is an expression for it.
         let (mut owner, mut is_expression) = (first.node, true);
@@ -68,7 +73,12 @@ impl Path {
             let (Some(edge), Some(name)) = (hop.edge, self.edge_name(analysis, index)) else { continue };
             let from = self.hops[index - 1].node;
             let is_on_the_way = is_plumbing(analysis, hop.node) && index + 1 < self.hops.len();
-            let is_from_store = from == owner || graph.kind(from) == NodeKind::Array;
+            // The field through which the owner holds the array that this edge leaves: only `elements` has `[3]`.
+            let store = match self.edge_name(analysis, index - 1) {
+                Some(EdgeName::Internal(field)) if graph.kind(from) == NodeKind::Array => Some(field),
+                _ => None,
+            };
+            let is_from_store = from == owner || store.as_deref() == Some("elements");
             let step = |step: Step| match is_expression {
                 true => Phrase { text: step.to_string(), is_attached: true },
                 false => Phrase::apart(format!("{}{step}", label(owner))),
@@ -83,6 +93,9 @@ impl Path {
                 EdgeName::Variable(name) => (Phrase::apart(format!("variable {name}")), true),
                 EdgeName::Index(index) if is_from_store && !graph.edge(edge).tag.is(EdgeKind::Hidden) => {
                     (step(Step::Index(index)), true)
+                }
+                EdgeName::Index(_) if let Some(field) = store.filter(|field| field.parse::<u64>().is_err()) => {
+                    (Phrase::apart(format!("{} ({field})", label(owner))), false)
                 }
                 EdgeName::Internal(name) if name.parse::<u64>().is_err() => {
                     (Phrase::apart(format!("{} ({name})", label(from))), false)

@@ -32,7 +32,9 @@ impl Snapshot {
             let shared = self.field(closure, "shared")?;
             self.field(shared, "script").or_else(|| self.field(shared, "script_or_debug_info"))
         });
-        let script = script.and_then(|script| self.field(script, "name")).map(|name| self.text(name).0);
+        let script = script
+            .and_then(|script| self.field(script, "name"))
+            .map(|name| crate::text::script_name(self.text(name).0));
         Some(Location {
             script: script.filter(|name| name != "undefined" && name != "system / Oddball").unwrap_or_default().into(),
             script_id: place.script_id,

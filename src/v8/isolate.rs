@@ -25,8 +25,13 @@ pub struct IsolatePlace {
 
 /// The words of a C++ object of at most `size` bytes, as far as the dump has them.
 pub fn members(memory: &Memory, address: Address, size: usize) -> impl Iterator<Item = u64> + Clone + '_ {
-    let bytes = if address.0.is_multiple_of(WORD as u64) { memory.bytes_from(address) } else { &[] };
-    words(&bytes[..size.min(bytes.len())])
+    let first = if address.0.is_multiple_of(WORD as u64) { memory.bytes_from(address) } else { &[] };
+    // The kernel can split the C++ heap into several mappings anywhere, also in the middle of an object.
+    let next = move |&(offset, bytes): &(usize, &[u8])| {
+        let end = offset + bytes.len();
+        (!bytes.is_empty() && end < size).then(|| (end, memory.bytes_from(address + end as u64)))
+    };
+    std::iter::successors(Some((0, first)), next).flat_map(|(_, bytes)| words(bytes)).take(size / WORD)
 }
 
 impl IsolatePlace {

@@ -16,8 +16,9 @@ pub use view::HeapView;
 use super::graph::{ClassFilter, GraphReports, GraphView};
 use super::{Facts, OpenOptions, Report, Value, View};
 use crate::consts;
-use crate::dump::Dump;
+use crate::dump::{Address, Dump};
 use crate::error::{Error, Result, Warning};
+use crate::graph::{Origin, Reference};
 use crate::text;
 use crate::v8::{Census, Engine, Heap, HeapGraph, Liveness, Tally};
 
@@ -146,7 +147,14 @@ impl IsolateReports {
 
     fn graph_report(&self, view: &GraphView) -> Result<Report> {
         match view {
-            GraphView::Inspect { reference } => self.inspect(reference),
+            GraphView::Inspect { reference } => self.inspect(reference).or_else(|error| {
+                // The graph has nodes that are no objects: groups of roots, and the bytes of buffers.
+                let is_elsewhere = match reference.parse::<Reference>()?.origin {
+                    Origin::Address(address) => self.heap.pages.containing(Address(address)).is_none(),
+                    origin => origin != Origin::Global,
+                };
+                is_elsewhere.then(|| self.live().ok()?.reports.report(view).ok()).flatten().ok_or(error)
+            }),
             _ if view.is_about_garbage() => self.garbage()?.report(view),
             GraphView::Classes(filter) => {
                 let (live, garbage) = (self.live()?, ClassFilter { garbage: true, ..filter.clone() });

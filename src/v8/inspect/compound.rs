@@ -272,7 +272,7 @@ fn is_empty(object: Object) -> bool {
     let has_contents = match object.kind() {
         Kind::Array => object.array_length() != Some(0),
         Kind::JsMap | Kind::JsSet => object.entries().next().is_some(),
-        Kind::Object => object.elements().next().is_some(),
+        Kind::Object | Kind::Generator => object.elements().next().is_some(),
         _ => true,
     };
     !has_contents && shown_properties(object).is_empty()

@@ -62,6 +62,8 @@ pub enum Kind {
     Date,
     RegExp,
     Promise,
+    /// Also the state of an async function.
+    Generator,
     JsMap,
     JsSet,
     WeakMap,
@@ -129,6 +131,7 @@ impl Kind {
             "JS_DATE" => Self::Date,
             "JS_REG_EXP" => Self::RegExp,
             "JS_PROMISE" => Self::Promise,
+            "JS_GENERATOR_OBJECT" | "JS_ASYNC_FUNCTION_OBJECT" | "JS_ASYNC_GENERATOR_OBJECT" => Self::Generator,
             "JS_MAP" => Self::JsMap,
             "JS_SET" => Self::JsSet,
             "JS_WEAK_MAP" => Self::WeakMap,

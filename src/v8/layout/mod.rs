@@ -166,6 +166,7 @@ rows!(JSArrayBuffer {
     view_buffer: usize = "JSArrayBufferView.buffer",
     view_offset: usize = "JSArrayBufferView.byte_offset",
     view_length: usize = "JSArrayBufferView.byte_length",
+    view_flags: Option<usize> = "JSArrayBufferView.flags",
     external_pointer: usize = "JSTypedArray.external_pointer",
     base_pointer: usize = "JSTypedArray.base_pointer",
 });
@@ -174,6 +175,7 @@ rows!(JSFunction {
     bound_target: usize = "JSBoundFunction.target", bound_this: usize = "JSBoundFunction.this",
     bound_arguments: usize = "JSBoundFunction.arguments", template_class_name: usize = "FunctionTemplateInfo.class_name",
 });
+rows!(JSGeneratorObject { function: usize, context: usize, receiver: usize, registers: usize });
 rows!(SharedFunctionInfo { data: usize, name_or_scope_info: usize, script: usize, function_token_offset: usize });
 rows!(UncompiledData { inferred_name: usize, start_position: usize, end_position: usize });
 rows!(Script { source: usize, name: usize, line_offset: usize, column_offset: usize, id: usize });
@@ -206,6 +208,7 @@ pub struct Layout {
     pub object: JSObject,
     pub buffer: JSArrayBuffer,
     pub function: JSFunction,
+    pub generator: JSGeneratorObject,
     pub shared: SharedFunctionInfo,
     pub uncompiled: UncompiledData,
     pub script: Script,
@@ -237,6 +240,7 @@ impl Layout {
             object: JSObject::read(table)?,
             buffer: JSArrayBuffer::read(table)?,
             function: JSFunction::read(table)?,
+            generator: JSGeneratorObject::read(table)?,
             shared: SharedFunctionInfo::read(table)?,
             uncompiled: UncompiledData::read(table)?,
             script: Script::read(table)?,

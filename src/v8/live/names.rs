@@ -36,6 +36,9 @@ impl<'h> Namer<'h> {
             }
             Origin::Ephemeron(index) => {
                 let Ephemeron { table, key_slot, .. } = self.ephemerons[index];
+                if table != object.address() {
+                    return EdgeName::Internal("value in a WeakMap".into());
+                }
                 let key = object.heap().object_at(table).and_then(|table| table.slot(key_slot));
                 (key.map(|key| EdgeName::Entry(object.heap().entry_key(key).into())), 0)
             }

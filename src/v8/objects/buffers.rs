@@ -4,8 +4,11 @@ use std::borrow::Cow;
 
 use super::Object;
 use crate::dump::Address;
+use crate::v8::isolate::members;
 use crate::v8::layout::Kind;
 use crate::v8::tagged::WORD;
+
+const EXTENSION_SIZE: usize = 5 * WORD;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ElementType {
@@ -39,18 +42,37 @@ impl<'h> Object<'h> {
     pub fn byte_range(&self) -> Option<(Address, u64)> {
         let fields = &self.layout().buffer;
         let word = |offset| self.number::<WORD>(offset);
-        match self.kind() {
-            Kind::ArrayBuffer => Some((Address(word(fields.backing_store)?), word(fields.byte_length)?)),
-            // A small one has its bytes in the heap, and then the "external" part is only an offset.
-            Kind::TypedArray => {
-                Some((Address(word(fields.base_pointer)?) + word(fields.external_pointer)?, word(fields.view_length)?))
-            }
-            Kind::DataView => {
-                let (start, _) = self.field(fields.view_buffer)?.of_kind(Kind::ArrayBuffer)?.byte_range()?;
-                Some((start + word(fields.view_offset)?, word(fields.view_length)?))
-            }
-            _ => None,
+        if self.kind() == Kind::ArrayBuffer {
+            let (start, length) = (word(fields.backing_store)?, word(fields.byte_length)?);
+            let grown = (length == 0 && start != 0).then(|| self.length_in_store(start)).flatten();
+            return Some((Address(start), grown.unwrap_or(length)));
         }
+        let is_view = matches!(self.kind(), Kind::TypedArray | Kind::DataView);
+        let (store, available) =
+            is_view.then(|| self.field(fields.view_buffer)?.of_kind(Kind::ArrayBuffer)?.byte_range())??;
+        let offset = word(fields.view_offset)?;
+        let room = available.saturating_sub(offset);
+        let tracks_length =
+            fields.view_flags.and_then(|flags| self.number::<4>(flags)).is_some_and(|flags| flags & 1 == 1);
+        // A view keeps its old length when its buffer is detached or shrinks, and then has no elements.
+        let length =
+            if tracks_length { room } else { word(fields.view_length).filter(|&length| length <= room).unwrap_or(0) };
+        let start = match self.kind() {
+            // A small one has its bytes in the heap, and then the "external" part is only an offset.
+            Kind::TypedArray => Address(word(fields.base_pointer)?) + word(fields.external_pointer)?,
+            _ => store + offset,
+        };
+        Some((start, length))
+    }
+
+    /// A growable SharedArrayBuffer's length is in the C++ store that all threads share, after the address of the bytes.
+    /// The buffer's extension, which follows that address in the buffer, points to the store.
+    fn length_in_store(&self, start: u64) -> Option<u64> {
+        let memory = self.heap.memory();
+        let extension = Address(self.number::<WORD>(self.layout().buffer.backing_store + WORD)?);
+        let store =
+            members(memory, extension, EXTENSION_SIZE).map(Address).find(|&store| memory.u64(store) == Some(start))?;
+        memory.u64(store + WORD as u64)
     }
 
     /// At most `limit` of those bytes, from `offset`.

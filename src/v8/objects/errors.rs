@@ -19,7 +19,10 @@ impl<'h> Object<'h> {
     pub fn error_heading(&self) -> String {
         let inherited = |name| self.prototype_chain().find_map(|holder| holder.get_object(name))?.name_text();
         let (class, name) = (self.class_name(), inherited("name"));
-        let name = name.filter(|name| !class.ends_with("Error") || *name != "Error").unwrap_or(class);
+        let name = match name.filter(|name| !class.contains(&**name)) {
+            Some(name) if name.ends_with("Error") => format!("{class} [{name}]").into(),
+            name => name.unwrap_or(class),
+        };
         match inherited("message").filter(|message| !message.is_empty()) {
             Some(message) => format!("{name}: {message}"),
             None => name.into_owned(),

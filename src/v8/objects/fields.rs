@@ -53,6 +53,12 @@ impl Object<'_> {
             ]),
             Kind::JsMap | Kind::JsSet | Kind::WeakMap | Kind::WeakSet => find(&[(object.collection_table, "table")]),
             Kind::Promise => find(&[(object.promise_result, "reactions_or_result")]),
+            Kind::Generator => find(&[
+                (layout.generator.function, "function"),
+                (layout.generator.context, "context"),
+                (layout.generator.receiver, "receiver"),
+                (layout.generator.registers, "parameters_and_registers"),
+            ]),
             Kind::RegExp => find(&[(object.regexp_source, "source")]),
             Kind::WeakRef => find(&[(object.weak_ref_target, "target")]),
             Kind::PrimitiveWrapper => find(&[(object.wrapped_value, "value")]),

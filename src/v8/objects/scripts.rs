@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::Object;
 use crate::dump::Address;
+use crate::text;
 use crate::v8::layout::Kind;
 
 #[derive(Clone, Copy)]
@@ -51,7 +52,7 @@ impl<'h> Object<'h> {
 impl<'h> Script<'h> {
     /// Its path or URL; empty if it has none.
     pub fn name(&self) -> Cow<'h, str> {
-        self.name_at(self.layout().script.name).unwrap_or_default()
+        text::script_name(self.name_at(self.layout().script.name).unwrap_or_default())
     }
 
     /// The source of Node's own modules is in the executable, so without that it cannot be read.

@@ -58,6 +58,13 @@ fn strings_and_buffers_are_extracted_whole() {
 }
 
 #[test]
+fn the_reference_of_a_buffers_bytes_can_be_inspected() {
+    let (_folder, core) = unpacked();
+    let largest = json("objects", &core, &["--class", "system / JSArrayBufferData", "--limit", "1"]);
+    assert_eq!(json("inspect", &core, &[largest["objects"][0]["ref"].as_str().unwrap()])["self_size"], 100_000);
+}
+
+#[test]
 fn a_wrong_reference_says_where_it_went_wrong() {
     let (_folder, core) = unpacked();
     assert!(

@@ -49,9 +49,9 @@ fn cpu_profiles_agree_with_their_sums_and_with_other_readers() {
 
 #[test]
 fn allocation_profiles_and_timelines_name_the_allocating_function() {
+    let sizes = regex::Regex::new(r#""selfSize":(\d+)"#).unwrap();
     for version in ["20.20.2", "26.15.1"] {
         let run = render(version, &["--heap-prof", "--heap-prof-name=profile", "--heap-prof-interval=4096"], &[]);
-        let sizes = regex::Regex::new(r#""selfSize":(\d+)"#).unwrap();
         let text = fs::read_to_string(run.file("profile")).unwrap();
         let total: u64 = sizes.captures_iter(&text).map(|size| size[1].parse::<u64>().unwrap()).sum();
         assert_eq!(support::json("calltree", run.file("profile"), &[])["root"]["total"], total, "{version}");

@@ -31,6 +31,12 @@ fn values_read_as_in_node() {
         );
         assert_eq!(counter["source"], "function next() {\n    return label + (count += step);\n  }", "{version}");
 
+        assert_eq!(
+            named(&inspect("others.paused")["children"], "(function)")["preview"],
+            "[GeneratorFunction: steps]",
+            "{version}"
+        );
+
         let stack = expected["stack"].as_str().unwrap();
         assert_eq!(inspect("others.read")["stack"], stack, "{version}");
         let unread = inspect("others.unread");

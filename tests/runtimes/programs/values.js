@@ -104,6 +104,16 @@ const values = {
   boxed: new Number(3),
   sloppyArguments: Function('a', 'a = 5; return arguments')(1, 2),
 };
+const transferred = new Uint8Array(100).fill(1);
+new (require('worker_threads').MessageChannel)().port1.postMessage(null, [transferred.buffer]);
+values.detached = transferred;
+if (ArrayBuffer.prototype.resize) {
+  const resizable = new ArrayBuffer(8, { maxByteLength: 16 });
+  values.outOfBounds = new Uint8Array(resizable, 0, 8).fill(5);
+  values.tracking = new Uint8Array(resizable, 1);
+  resizable.resize(4);
+  values.growable = new Uint8Array(new SharedArrayBuffer(3, { maxByteLength: 16 }));
+}
 globalThis.values = values;
 
 // Where heapgrok shows more than util.inspect does, or where that differs between versions of Node.
@@ -114,6 +124,7 @@ globalThis.others = {
   counter: makeCounter(5),
   unread: makeError(),
   read: makeError(),
+  paused: (function* steps(held) { yield held; })(new Account()),
   symbolic: { [Symbol('key')]: 1 },
   arrayBuffer: new Uint8Array(100).fill(7).buffer,
   external: Buffer.alloc(1100000, 'external ').toString('latin1'),
