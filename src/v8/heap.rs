@@ -34,8 +34,6 @@ pub struct Shape<'h> {
     pub info: &'h TypeInfo,
     /// The offset of the first property in a JavaScript object itself.
     pub in_object_start: usize,
-    /// A bit for each of the first words that keeps nothing alive: a weak pointer, or a double's bits.
-    pub ignored_words: u64,
     size: SizeRule,
 }
 
@@ -109,10 +107,7 @@ impl Heap {
             words => SizeRule::Fixed((words * WORD) as u32),
         };
         let in_object_start = number_at::<1>(bytes, fields.inobject_start_in_words)? as usize * WORD;
-        let unboxed =
-            self.unboxed_fields(bytes).iter().take(WORD).rfold(0u64, |bits, &byte| bits << 8 | u64::from(byte));
-        let ignored_words = info.weak_words | unboxed.checked_shl((in_object_start / WORD) as u32).unwrap_or(0);
-        Some(Shape { map, instance_type, info, in_object_start, ignored_words, size })
+        Some(Shape { map, instance_type, info, in_object_start, size })
     }
 
     /// The map of maps is its own map. Newer versions have one for each realm.
@@ -143,27 +138,7 @@ impl Heap {
             Kind::FixedArray | Kind::DoubleArray | Kind::PropertyArray | Kind::OrderedMap | Kind::OrderedSet
         ) || self.layout.table.sizes.iter().any(|rule| rule.name == info.name);
         let size = fixed.map(SizeRule::Fixed).or(info.size.filter(|_| is_sized_by_rule))?;
-        Some(Shape {
-            map: map_word.strong()?,
-            instance_type,
-            info,
-            in_object_start: 0,
-            ignored_words: info.weak_words,
-            size,
-        })
-    }
-
-    /// A bit for each of an object's own properties that is a double's bits, in the versions that store any so. The
-    /// bits are a Smi in its map, or a ByteArray if they are many.
-    pub(super) fn unboxed_fields<'a>(&'a self, map: &'a [u8]) -> &'a [u8] {
-        let bits = self.layout.map.layout_descriptor.and_then(|offset| {
-            let Some(array) = tagged_at(map, offset)?.strong() else {
-                return map.get(offset + WORD / 2..offset + WORD);
-            };
-            let (fields, (_, array)) = (&self.layout.array, self.current_copy(array)?);
-            array.get(fields.data..)?.get(..tagged_at(array, fields.length)?.count()?)
-        });
-        bits.unwrap_or_default()
+        Some(Shape { map: map_word.strong()?, instance_type, info, in_object_start: 0, size })
     }
 
     /// `None` if the size is absurd: less than a word, or more than `bytes`, the rest of the page.

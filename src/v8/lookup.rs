@@ -73,16 +73,22 @@ impl<'h> Object<'h> {
             {
                 self.heap().node_process().map(|process| Value::Tagged(process.pointer()))
             }
-            Step::Property(name) => self
-                .prototype_chain()
-                .find_map(|holder| holder.get(name))
-                .or_else(|| self.element(name.parse().ok()?))
-                .or_else(|| self.captured(name))
-                .or_else(|| {
-                    let mut offsets = (0..self.bytes().len().min(32 * WORD)).step_by(WORD);
-                    self.tagged(offsets.find(|&offset| self.field_name(offset) == Some(name))?).map(Value::Tagged)
-                }),
+            Step::Property(name) => {
+                let property = self.prototype_chain().find_map(|holder| holder.get(name));
+                // Getters are never run, but a built-in one such as `buffer` or `source` only reads a field.
+                let is_getter = |value: &Value| {
+                    value.tagged().and_then(|value| self.heap().object(value)?.of_kind(Kind::AccessorPair)).is_some()
+                };
+                let found = property.filter(|value| !is_getter(value)).or_else(|| self.element(name.parse().ok()?));
+                found.or_else(|| self.captured(name)).or_else(|| self.internal_field(name)).or(property)
+            }
         }
+    }
+
+    fn internal_field(self, name: &str) -> Option<Value> {
+        const HEADER_WORDS: usize = 16;
+        let mut offsets = (0..HEADER_WORDS).map(|word| word * WORD);
+        self.tagged(offsets.find(|&offset| self.field_name(offset) == Some(name))?).map(Value::Tagged)
     }
 
     /// The variable that a closure or context sees under `name`.

@@ -41,19 +41,21 @@ pub fn pages(memory: &Memory, layout: &Layout, place: IsolatePlace, headers: &[H
         space_of(header) == Some(NEW_SPACE) && fields.to_space_flag.is_set(header.flags)
     });
 
-    let is_partial = pages
-        .iter()
-        .any(|(header, page)| page.is_in_use() && (page.missing_bytes() > 0 || lists.adjoins_missing_page(header)));
-    let message = "some of the heap's pages are not in the dump; every figure covers only the rest";
-    let warnings = is_partial.then(|| Warning::new("missing_pages", message)).into_iter().collect();
-
     // Read-only pages belong to no one heap; this one's are those that its roots and builtins are on.
     let objects = place.data(memory).filter_map(|word| Tagged(word).strong());
     let with_roots: FxHashSet<u64> = objects.map(|object| object.0 / PAGE_ALIGNMENT).collect();
     let read_only = headers
         .iter()
         .filter(|header| with_roots.contains(&(header.address.0 / PAGE_ALIGNMENT)) && is_read_only(header));
-    let read_only = read_only.flat_map(|header| read_only_pieces(memory, header));
+    let read_only: Vec<Page> = read_only.flat_map(|header| read_only_pieces(memory, header)).collect();
+
+    let is_partial = read_only.is_empty()
+        || pages
+            .iter()
+            .any(|(header, page)| page.is_in_use() && (page.missing_bytes() > 0 || lists.adjoins_missing_page(header)));
+    let message = "some of the heap's pages are not in the dump; every figure covers only the rest";
+    let warnings = is_partial.then(|| Warning::new("missing_pages", message)).into_iter().collect();
+
     (Pages::new(pages.into_iter().map(|(_, page)| page).chain(read_only).collect()), warnings)
 }
 

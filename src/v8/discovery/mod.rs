@@ -249,7 +249,7 @@ fn absence(dump: &Dump) -> Error {
         ),
         _ if has_v8 => (
             "no page in the dump is laid out as in a V8 that heapgrok has a table for",
-            "heaps are read from 64-bit Node.js 14 to 26, without pointer compression; take a heap snapshot instead",
+            "dumps of the even majors of Node.js 14 to 26 give a heap; of any other runtime, take a heap snapshot",
         ),
         _ => (
             "the process shows no sign of V8, so it has no JavaScript heap",

@@ -102,7 +102,7 @@ rows!(Map {
     prototype: usize,
     constructor_or_back_pointer: usize,
     descriptors: usize,
-    transitions: usize, layout_descriptor: Option<usize>,
+    transitions: usize,
     own_descriptors_mask: Mask,
     is_prototype_mask: Mask,
     is_dictionary_mask: Mask,

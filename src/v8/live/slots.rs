@@ -24,10 +24,10 @@ pub fn for_each_strong(object: &Object, dispatch: Option<&DispatchTable>, mut vi
         }
         _ => {}
     }
-    let ignored = object.shape().ignored_words;
+    let weak_words = object.shape().info.weak_words;
     for (offset, word) in object.words_in(offsets) {
         if let Some(target) = word.strong()
-            && (ignored == 0 || ignored.checked_shr((offset / WORD) as u32).is_none_or(|bits| bits & 1 == 0))
+            && (weak_words == 0 || weak_words.checked_shr((offset / WORD) as u32).is_none_or(|bits| bits & 1 == 0))
         {
             visit(offset, target);
         }

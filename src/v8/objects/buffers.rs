@@ -47,6 +47,12 @@ impl<'h> Object<'h> {
             let grown = (length == 0 && start != 0).then(|| self.length_in_store(start)).flatten();
             return Some((Address(start), grown.unwrap_or(length)));
         }
+        // A small typed array has its bytes in the heap, at an offset from a base, until something asks for its buffer.
+        if let Some(base) =
+            self.of_kind(Kind::TypedArray).and_then(|_| word(fields.base_pointer)).filter(|&base| base != 0)
+        {
+            return Some((Address(base) + word(fields.external_pointer)?, word(fields.view_length)?));
+        }
         let is_view = matches!(self.kind(), Kind::TypedArray | Kind::DataView);
         let (store, available) =
             is_view.then(|| self.field(fields.view_buffer)?.of_kind(Kind::ArrayBuffer)?.byte_range())??;
@@ -57,12 +63,7 @@ impl<'h> Object<'h> {
         // A view keeps its old length when its buffer is detached or shrinks, and then has no elements.
         let length =
             if tracks_length { room } else { word(fields.view_length).filter(|&length| length <= room).unwrap_or(0) };
-        let start = match self.kind() {
-            // A small one has its bytes in the heap, and then the "external" part is only an offset.
-            Kind::TypedArray => Address(word(fields.base_pointer)?) + word(fields.external_pointer)?,
-            _ => store + offset,
-        };
-        Some((start, length))
+        Some((store + offset, length))
     }
 
     /// A growable SharedArrayBuffer's length is in the C++ store that all threads share, after the address of the bytes.

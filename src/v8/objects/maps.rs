@@ -20,8 +20,6 @@ pub struct Descriptor {
     pub key: Tagged,
     pub place: Place,
     pub is_enumerable: bool,
-    /// Stored as a number's bits, not as a tagged value.
-    pub is_unboxed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,13 +123,7 @@ impl<'h> HiddenClass<'h> {
             Some(beyond) => Place::OutOfObject(beyond / WORD),
             None => Place::InObject(in_object),
         };
-        let is_unboxed =
-            matches!(place, Place::InObject(_)) && self.is_unboxed(fields.field_index_mask.of(details) as usize);
-        Some(Descriptor { key: array.tagged(offset)?, place, is_enumerable: self.is_enumerable(details), is_unboxed })
-    }
-
-    fn is_unboxed(&self, field: usize) -> bool {
-        self.heap.unboxed_fields(self.bytes).get(field / 8).is_some_and(|byte| byte >> (field % 8) & 1 == 1)
+        Some(Descriptor { key: array.tagged(offset)?, place, is_enumerable: self.is_enumerable(details) })
     }
 
     /// The hidden classes that have grown from this one.

@@ -104,7 +104,6 @@ impl<'h> Object<'h> {
 
     fn described_property(&self, store: Option<Object>, descriptor: Descriptor) -> Option<Property> {
         let value = match descriptor.place {
-            Place::InObject(offset) if descriptor.is_unboxed => Value::Double(self.double(offset)?),
             Place::InObject(offset) => Value::Tagged(self.tagged(offset)?),
             Place::OutOfObject(index) => Value::Tagged(store?.slot(index)?),
             Place::Constant(value) => Value::Tagged(self.computed(descriptor.key).unwrap_or(value)),

@@ -26,8 +26,13 @@ const KNOWN_COUNTS: [(&str, u64); 8] = [
 ];
 
 fn known_objects(version: &str, mode: &str) -> Run {
-    let flag = if mode == "oom" { "--max-old-space-size=32" } else { "--expose-gc" };
-    Run::crash(&node(version), &[flag, &program("known-objects.js"), mode])
+    let flags: &[&str] = match mode {
+        "oom" => &["--max-old-space-size=32"],
+        // V8's statistics count as used what its other threads have claimed and not filled.
+        "gc" => &["--expose-gc", "--single-threaded"],
+        _ => &[],
+    };
+    Run::crash(&node(version), &[flags, &[&program("known-objects.js"), mode]].concat())
 }
 
 fn number(value: &Value) -> u64 {
