@@ -29,6 +29,8 @@ fn kept_objects_are_counted_exactly_and_every_page_walks_to_its_end() {
 fn after_a_gc_the_spaces_agree_with_v8_and_nearly_all_is_reached() {
     // The program goes on allocating a little after it has taken the statistics.
     const SLACK: u64 = 40_000;
+    // V8 also counts as used the empty rest of the page that its collector was last filling.
+    const PAGE: u64 = 256 * 1024;
     for version in LATEST_NODES.into_iter().chain(["20.0.0", "22.0.0", "24.0.0", "26.0.0"]) {
         let run = known_objects(version, "gc");
         let spaces = json("spaces", run.core(), &[]);
@@ -36,7 +38,11 @@ fn after_a_gc_the_spaces_agree_with_v8_and_nearly_all_is_reached() {
         for theirs in rows(&run.json("spaces.json")).iter().filter(|space| space["space_name"] != "read_only_space") {
             let ours = named(&spaces["spaces"], theirs["space_name"].as_str().unwrap());
             let (used, size) = (number(&theirs["space_used_size"]), number(&theirs["space_size"]));
-            assert!(number(&ours["used"]).abs_diff(used) <= SLACK.max(used / 50), "{version}: {ours} against {theirs}");
+            let unfilled = if ours["name"] == "old_space" { PAGE + SLACK } else { SLACK };
+            assert!(
+                (used.saturating_sub(unfilled)..=used + SLACK).contains(&number(&ours["used"])),
+                "{version}: {ours} against {theirs}"
+            );
             assert_eq!(number(&ours["size"]), size, "{version}: {ours} against {theirs}");
         }
         let used: u64 = rows(&spaces["spaces"]).iter().map(|space| number(&space["used"])).sum();

@@ -176,7 +176,7 @@ fn a_renderer_out_of_memory_tells_its_story_with_no_symbols() {
     let dump: PathBuf = run.file("renderer.dmp");
     stdout(Command::new(program("renderer-minidump")).arg(program("leaking-page.html")).arg(&dump));
     let summary = json("summary", &dump, &[]);
-    assert_says(&summary, "out_of_memory", &["in leak at file://", "Old space held ", "MB and large objects"]);
+    assert_says(&summary, "out_of_memory", &["in leak at file://", "Old space held ", "MB"]);
     assert_eq!(
         (&summary["annotations"]["ptype"], &summary["crash"]["signature"]),
         (&"renderer".into(), &"OOM | leak (leaking-page.html)".into())

@@ -112,7 +112,7 @@ if (ArrayBuffer.prototype.resize) {
   values.outOfBounds = new Uint8Array(resizable, 0, 8).fill(5);
   values.tracking = new Uint8Array(resizable, 1);
   resizable.resize(4);
-  values.growable = new Uint8Array(new SharedArrayBuffer(3, { maxByteLength: 16 }));
+  values.growable = new Uint8Array(new SharedArrayBuffer(3, { maxByteLength: 16 })).fill(9);
 }
 globalThis.values = values;
 
