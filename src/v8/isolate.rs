@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::tagged::{Tagged, WORD, words};
-use crate::consts::{Table, number_of};
+use crate::consts::Table;
 use crate::dump::{Address, Dump, Memory};
 use crate::error::Warning;
 
@@ -71,41 +71,40 @@ pub struct Isolate {
     pub undefined: Tagged,
     /// What finding its pages showed to be missing.
     pub warnings: Vec<Warning>,
-    table: &'static Table,
-    roots: Vec<Tagged>,
+    /// In the order of the roots table.
+    roots: Vec<(&'static str, Tagged)>,
+    by_name: FxHashMap<&'static str, Tagged>,
     root_names: FxHashMap<Tagged, &'static str>,
     /// The markers for an empty slot.
     holes: Vec<Tagged>,
 }
 
 impl Isolate {
-    pub fn new(dump: &Dump, table: &'static Table, place: IsolatePlace, roots: Vec<Tagged>) -> Self {
+    pub fn new(dump: &Dump, table: &Table, place: IsolatePlace, roots: &[Tagged]) -> Self {
+        let roots: Vec<_> =
+            table.roots.iter().filter_map(|root| Some((root.name, *roots.get(root.number as usize)?))).collect();
+        let by_name: FxHashMap<_, _> = roots.iter().copied().collect();
         // In reverse, so that the first name wins where several roots are one object.
-        let named = table.roots.iter().rev().filter_map(|root| Some((*roots.get(root.number as usize)?, root.name)));
-        let root_names = named.filter(|(pointer, _)| pointer.strong().is_some()).collect();
-        let thread = running_thread(dump, place);
-        let mut isolate = Self {
-            place,
-            thread,
-            undefined: Tagged(0),
-            warnings: Vec::new(),
-            table,
-            roots,
-            root_names,
-            holes: Vec::new(),
-        };
-        isolate.undefined = isolate.root("undefined_value").unwrap_or_default();
+        let objects = roots.iter().rev().filter(|(_, pointer)| pointer.strong().is_some());
         let holes = ["the_hole_value", "hash_table_hole_value", "property_cell_hole_value"];
-        isolate.holes = holes.into_iter().filter_map(|name| isolate.root(name)).collect();
-        isolate
+        Self {
+            place,
+            thread: running_thread(dump, place),
+            undefined: by_name.get("undefined_value").copied().unwrap_or_default(),
+            warnings: Vec::new(),
+            root_names: objects.map(|&(name, pointer)| (pointer, name)).collect(),
+            holes: holes.iter().filter_map(|name| by_name.get(name).copied()).collect(),
+            roots,
+            by_name,
+        }
     }
 
     pub fn root(&self, name: &str) -> Option<Tagged> {
-        self.roots.get(number_of(self.table.roots, name)? as usize).copied()
+        self.by_name.get(name).copied()
     }
 
     pub fn roots(&self) -> impl Iterator<Item = (&'static str, Tagged)> {
-        self.table.roots.iter().filter_map(|root| Some((root.name, *self.roots.get(root.number as usize)?)))
+        self.roots.iter().copied()
     }
 
     pub(super) fn root_name(&self, pointer: Tagged) -> Option<&'static str> {

@@ -149,7 +149,7 @@ impl Search<'_> {
             // A worker that has ended leaves pages that name a Heap which is gone.
             match check::roots(dump.memory(), &layout, place, is_own && is_truncated(dump)) {
                 Ok(roots) => {
-                    let mut isolate = Isolate::new(dump, table, place, roots);
+                    let mut isolate = Isolate::new(dump, table, place, &roots);
                     let pages;
                     (pages, isolate.warnings) = assemble::pages(dump.memory(), &layout, place, headers);
                     heaps.push(Arc::new(Heap::new(dump.clone(), layout.clone(), isolate, pages)));
@@ -187,8 +187,7 @@ impl Search<'_> {
     fn salvage(&self, table: &'static Table) -> Option<(Faults, Vec<Arc<Heap>>)> {
         let layout = is_truncated(self.dump).then(|| Layout::new(table).ok())??;
         let pages = salvage::pages(self.dump.memory(), &layout, &self.candidates)?;
-        let mut isolate =
-            Isolate::new(self.dump, table, IsolatePlace { address: Address(0), heap: Address(0) }, Vec::new());
+        let mut isolate = Isolate::new(self.dump, table, IsolatePlace { address: Address(0), heap: Address(0) }, &[]);
         let message = "the dump ends before V8's record of its spaces and roots; only the objects on the pages that it has \
                        can be listed, of all isolates together and with no telling live from dead";
         isolate.warnings.push(Warning::new("missing_pages", message));

@@ -107,12 +107,22 @@ impl<'h> HiddenClass<'h> {
         if constructor.type_name() == "TUPLE2_TYPE" { constructor.field(WORD) } else { Some(constructor) }
     }
 
-    pub fn descriptors(&self) -> impl Iterator<Item = Descriptor> + use<'h> {
-        let (this, fields) = (*self, &self.layout().map);
+    /// The array of descriptors, which related hidden classes share, with the offset of each one that is this one's.
+    fn own_descriptors(&self) -> impl Iterator<Item = (Object<'h>, usize)> + use<'h> {
+        let fields = &self.layout().map;
         let array = self.field(fields.descriptors).and_then(|array| array.of_kind(Kind::DescriptorArray));
-        let offsets = (0..self.bits(fields.own_descriptors_mask) as usize)
-            .map(|index| fields.descriptor_entries + index * DESCRIPTOR_SIZE);
-        offsets.map_while(move |offset| this.descriptor(&array?, offset))
+        (0..self.bits(fields.own_descriptors_mask) as usize)
+            .map_while(move |index| Some((array?, fields.descriptor_entries + index * DESCRIPTOR_SIZE)))
+    }
+
+    pub fn descriptors(&self) -> impl Iterator<Item = Descriptor> + use<'h> {
+        let this = *self;
+        self.own_descriptors().map_while(move |(array, offset)| this.descriptor(&array, offset))
+    }
+
+    pub(super) fn descriptor_of(&self, key: Tagged) -> Option<Descriptor> {
+        let (array, offset) = self.own_descriptors().find(|(array, offset)| array.tagged(*offset) == Some(key))?;
+        self.descriptor(&array, offset)
     }
 
     fn descriptor(&self, array: &Object, offset: usize) -> Option<Descriptor> {

@@ -183,6 +183,20 @@ impl<'h> Object<'h> {
     /// The value of an own property whose key is one of V8's roots, such as `to_string_tag_symbol`.
     pub(crate) fn get_known(&self, root: &str) -> Option<Object<'h>> {
         let key = self.heap.isolate.root(root)?;
-        self.heap.object(self.properties().iter().find(|property| property.key == key)?.value.tagged()?)
+        // Every preview asks this of each prototype, so it looks at keys alone where it can.
+        let property = match self.hidden_class().filter(|map| self.kind().is_js_object() && !map.is_dictionary()) {
+            Some(map) => {
+                let descriptor = map.descriptor_of(key)?;
+                self.described_property(self.field(self.layout().object.properties), descriptor)?
+            }
+            None => {
+                let store = self.field(self.layout().object.properties).filter(|_| self.kind().is_js_object())?;
+                if store.kind() == Kind::NameDictionary && store.tagged_words().all(|(_, word)| word != key) {
+                    return None;
+                }
+                self.properties().into_iter().find(|property| property.key == key)?
+            }
+        };
+        self.heap.object(property.value.tagged()?)
     }
 }
