@@ -14,7 +14,8 @@ use fixtures::runtime::{cache, installed, node, packages, peer};
 use fixtures::{heapgrok, project_file};
 use support::{Measurement, compare, measure};
 
-const RUNS: usize = 3;
+/// A virtual machine is slow to hand out memory that it has not used lately, which slows the first few runs.
+const RUNS: usize = 7;
 
 /// Runs `program` with `arguments` and then the names of the `files` that it writes, unless the last is there.
 fn made<const N: usize>(program: &str, arguments: &[&str], files: [&str; N]) -> [PathBuf; N] {
