@@ -53,11 +53,20 @@ impl Names {
         }
     }
 
+    /// Frees what only `extend` needs, before the analyses take their memory.
+    pub fn finished(self) -> Self {
+        Self { ids: FxHashMap::default(), ..self }
+    }
+
+    #[inline]
     pub fn extend(&mut self, id: &mut NameId, extra: Extra) {
         let name = Name { extra, ..self.get(*id) };
-        *id = *self.ids.entry(name).or_insert_with(|| {
+        // Nearly every name has been seen before, and a lookup is much cheaper than `entry`.
+        *id = self.ids.get(&name).copied().unwrap_or_else(|| {
+            let new = NameId(FIRST_VARIANT + self.variants.len() as u32);
             self.variants.push(name);
-            NameId(FIRST_VARIANT + (self.variants.len() as u32 - 1))
+            self.ids.insert(name, new);
+            new
         });
     }
 }

@@ -194,7 +194,7 @@ impl Snapshot {
             edge_names: edges.names,
             trace_nodes: nodes.trace_nodes,
             strings,
-            names,
+            names: names.finished(),
             others,
             warnings,
             global: OnceLock::new(),
