@@ -83,3 +83,18 @@ fn scrambled_words_cause_no_panic_or_hang() {
     }
     assert!(answered * 4 > variants * views.len() as u64 * 3, "only {answered} views survived the damage");
 }
+
+#[test]
+fn a_core_cut_before_its_read_only_page_still_gives_objects() {
+    let (_folder, core) = unpacked();
+    let whole = json("types", &core, &[]);
+    let undefined = json("inspect", &core, &["globalThis.undefined"]);
+    let address = u64::from_str_radix(&undefined["ref"].as_str().unwrap()[2..], 16).unwrap();
+    let dump = Dump::open(Arc::new(Input::open(&core).unwrap()), &FileSearch::default()).unwrap();
+    let page_start = dump.memory().region_at(Address(address)).unwrap().file_offset;
+    drop(dump);
+    File::options().write(true).open(&core).unwrap().set_len(page_start as u64).unwrap();
+    let types = json("types", &core, &[]);
+    assert!(["truncated", "missing_pages"].iter().all(|code| warning_codes(&types).contains(code)));
+    assert!((1..whole["total_count"].as_u64().unwrap()).contains(&types["total_count"].as_u64().unwrap()));
+}

@@ -2,8 +2,14 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
+
+use heapgrok::dump::{Dump, FileSearch};
+use heapgrok::input::Input;
+use heapgrok::v8::Engine;
 
 use super::{assert_known_counts, known_objects, number, path_to, total};
 use crate::support::runtime::{LATEST_NODES, Run, node, program};
@@ -105,23 +111,31 @@ fn a_full_minidump_gives_the_same_classes_as_the_core() {
     }
 }
 
+/// An offset in the file that has half of the heap's pages before it, and the read-only ones, without which a core
+/// that has lost its Isolate too cannot be read. Also whether any page comes after it: V8 puts them at random addresses.
+fn middle_of_heap(core: &Path) -> (u64, bool) {
+    let dump = Arc::new(Dump::open(Arc::new(Input::open(core).unwrap()), &FileSearch::default()).unwrap());
+    let heap = Engine::find(&dump, None).unwrap().heaps.remove(0);
+    let pages = heap.pages.all().iter().filter(|page| page.is_in_use());
+    let mut ends: Vec<usize> = pages.clone().filter(|page| !page.is_read_only()).map(|page| page.in_file.end).collect();
+    ends.sort_unstable();
+    let read_only_end = pages.filter(|page| page.is_read_only()).map(|page| page.in_file.end).max().unwrap();
+    let middle = ends[ends.len() / 2].max(read_only_end);
+    (middle as u64, ends.last() > Some(&middle))
+}
+
 #[test]
 fn a_core_that_is_cut_short_gives_what_it_has() {
     for version in LATEST_NODES {
-        // The seed fixes where V8 puts its pages, and so which of them are lost.
-        let run = Run::crash(&node(version), &["--random-seed=1", &program("session-leak.js"), "100000"]);
-        let whole = number(&json("types", run.core(), &[])["total_size"]);
-        // The heap's pages come early in the file. Shortening it step by step ends in the middle of them sooner or later.
-        let file = File::options().write(true).open(run.core()).unwrap();
-        let types = loop {
-            file.set_len(file.metadata().unwrap().len() * 3 / 4).unwrap();
-            let types = json("types", run.core(), &[]);
-            assert!(warning_codes(&types).contains(&"truncated"), "{version}");
-            if number(&types["total_size"]) < whole * 3 / 4 {
-                break types;
-            }
-        };
-        assert!(warning_codes(&types).contains(&"missing_pages"), "{version}");
-        assert!(number(&types["total_size"]) > whole / 20, "{version}: {}", types["total_size"]);
+        let run = Run::crash(&node(version), &[&program("session-leak.js"), "100000"]);
+        let (middle, loses_pages) = middle_of_heap(&run.core());
+        File::options().write(true).open(run.core()).unwrap().set_len(middle).unwrap();
+        let types = json("types", run.core(), &[]);
+        let codes = warning_codes(&types);
+        assert!(
+            codes.contains(&"truncated") && (codes.contains(&"missing_pages") || !loses_pages),
+            "{version}: {codes:?}"
+        );
+        assert!(number(&types["total_count"]) > 1000, "{version}: {}", types["total_count"]);
     }
 }
