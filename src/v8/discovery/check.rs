@@ -12,6 +12,8 @@ use crate::v8::walk::Walker;
 
 /// The roots table is within this many words of the Isolate's start.
 const ROOTS_WITHIN: usize = 1024;
+/// Damage spoils a root here and there, where another version's table has dozens wrong.
+const DAMAGED_ROOTS: usize = 3;
 const SAMPLED_PAGES: usize = 24;
 
 /// Built-in constructors, and the type of their instances. Build options such as Intl shift these numbers.
@@ -51,6 +53,7 @@ pub fn roots(
     let start = number_of(table.roots, "meta_map").and_then(|index| position.checked_sub(index as usize));
     let start = start.ok_or("the meta map is not where the table's roots have it")?;
     let roots: Vec<Tagged> = place.data(memory).map(Tagged).skip(start).take(table.roots.len()).collect();
+    let mut disagreements = 0;
     for (root, &map) in table.roots.iter().zip(&roots) {
         let Some(expected) = layout.type_of_root_map(root.name) else { continue };
         let is_map =
@@ -58,6 +61,9 @@ pub fn roots(
         // A root on a page that the dump lacks is no evidence.
         if is_map.is_some_and(|is_map| is_map != Some(map_type) || instance_type(memory, layout, map) != Some(expected))
         {
+            disagreements += 1;
+        }
+        if disagreements > DAMAGED_ROOTS {
             return Err(format!("the dump's root {} is not the map of type {expected}, `{}`", root.number, root.name));
         }
     }
