@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-type Undo = Box<dyn FnOnce() + Send>;
+/// Returns what the user must be told about it.
+type Undo = Box<dyn FnOnce() -> Option<String> + Send>;
 
 static PENDING: Mutex<BTreeMap<usize, Undo>> = Mutex::new(BTreeMap::new());
 
@@ -16,7 +17,10 @@ fn pending() -> MutexGuard<'static, BTreeMap<usize, Undo>> {
 }
 
 /// Does something, and keeps the way to undo it, with no interruption between the two.
-pub fn undoable<T, E, U: FnOnce() + Send + 'static>(act: impl FnOnce() -> Result<(T, U), E>) -> Result<(T, Guard), E> {
+pub fn undoable<T, E, U>(act: impl FnOnce() -> Result<(T, U), E>) -> Result<(T, Guard), E>
+where
+    U: FnOnce() -> Option<String> + Send + 'static,
+{
     static NEXT: AtomicUsize = AtomicUsize::new(0);
     let (mut pending, id) = (pending(), NEXT.fetch_add(1, Relaxed));
     let (done, undo) = act()?;
@@ -31,8 +35,9 @@ impl Drop for Guard {
 }
 
 /// For the last moment of the process: a thread that then starts or finishes such work waits for ever.
-pub fn undo_all() {
+pub fn undo_all() -> Vec<String> {
     let mut pending = pending();
-    std::mem::take(&mut *pending).into_values().for_each(|undo| undo());
+    let notes = std::mem::take(&mut *pending).into_values().filter_map(|undo| undo()).collect();
     std::mem::forget(pending);
+    notes
 }

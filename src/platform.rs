@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::ops::Range;
 
+use memmap2::Mmap;
+
 /// The first run of `range` that is not a hole. Where the file system cannot tell, all of it is data.
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 pub fn next_data(file: &File, range: Range<usize>) -> Option<Range<usize>> {
@@ -22,6 +24,33 @@ pub fn next_data(_: &File, range: Range<usize>) -> Option<Range<usize>> {
     (!range.is_empty()).then_some(range)
 }
 
+/// Stops counting `range` of a mapped file as our memory. It is read in again when needed.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+pub fn release(map: &Mmap, range: Range<usize>) {
+    // SAFETY: the mapping is a read-only view of a file, so pages that are dropped come back unchanged.
+    let _ = unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len()) };
+}
+
+#[cfg(not(unix))]
+pub fn release(_: &Mmap, _: Range<usize>) {}
+
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+pub fn prefer_huge_pages<T>(memory: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = memory.as_mut_ptr().cast::<u8>();
+    let lead = start.align_offset(HUGE_PAGE);
+    let length = size_of_val(memory).saturating_sub(lead) / HUGE_PAGE * HUGE_PAGE;
+    if length > 0 {
+        // SAFETY: the range lies inside `memory`, and this advice changes none of its bytes. A refusal costs only time.
+        let _ = unsafe { rustix::mm::madvise(start.add(lead).cast(), length, rustix::mm::Advice::LinuxHugepage) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn prefer_huge_pages<T>(_: &mut [T]) {}
+
 /// Why the process cannot go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(not(unix), allow(dead_code))]
@@ -29,13 +58,16 @@ pub enum Ending {
     Interrupted,
     /// A mapped file no longer has the page that was read.
     FileShrank,
+    /// Which is what Rust does when an allocation fails.
+    Aborted,
 }
 
 /// Has `last_words` run on a thread of its own before a signal ends the process.
 #[cfg(unix)]
 #[allow(unsafe_code)]
 pub fn before_a_signal_ends_us(last_words: fn(Ending)) -> std::io::Result<()> {
-    use signal_hook::consts::{SIGBUS, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+    use signal_hook::consts::{SIGABRT, SIGBUS, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ};
+    const ABORT_DELAY_SECONDS: u32 = 5;
 
     // SAFETY: neither call installs a handler, so no code runs in a signal's context.
     let is_ignored = |signal| unsafe {
@@ -44,12 +76,16 @@ pub fn before_a_signal_ends_us(last_words: fn(Ending)) -> std::io::Result<()> {
     };
     // Under `nohup` a hangup stays ignored. Asking also removes Rust's own handler for SIGBUS, which would end the
     // process at once; without it the faulting read repeats until the thread below has had its say.
-    let wanted = [SIGBUS, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ].into_iter().filter(|&signal| !is_ignored(signal));
-    let mut signals = signal_hook::iterator::Signals::new(wanted)?;
+    let wanted = [SIGABRT, SIGBUS, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ];
+    let mut signals = signal_hook::iterator::Signals::new(wanted.into_iter().filter(|&signal| !is_ignored(signal)))?;
+    // `abort` ends the process as soon as its handlers return, so the last of them waits for the thread below.
+    // SAFETY: `sleep` is async-signal-safe.
+    unsafe { signal_hook::low_level::register(SIGABRT, || _ = libc::sleep(ABORT_DELAY_SECONDS)) }?;
     std::thread::Builder::new().spawn(move || {
         // Once SIGXFSZ is caught, the write that passed the limit fails like one to a full disk.
         match signals.forever().find(|&signal| signal != SIGXFSZ) {
             Some(SIGBUS) => last_words(Ending::FileShrank),
+            Some(SIGABRT) => last_words(Ending::Aborted),
             Some(signal) => {
                 last_words(Ending::Interrupted);
                 let _ = signal_hook::low_level::emulate_default_handler(signal);

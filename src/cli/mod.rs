@@ -28,7 +28,7 @@ pub fn main() -> ExitCode {
     let _ = platform::before_a_signal_ends_us(last_words);
     let outcome = run(Arguments::parse());
     // The user may have left the terminal UI while it was writing an export.
-    interruption::undo_all();
+    clean_up();
     match outcome {
         Ok(()) | Err(Error::OutputClosed) => ExitCode::SUCCESS,
         Err(error) => {
@@ -42,15 +42,21 @@ pub fn main() -> ExitCode {
     }
 }
 
+fn clean_up() {
+    interruption::undo_all().iter().for_each(|note| tell("interrupted", note));
+}
+
 fn last_words(ending: Ending) {
-    interruption::undo_all();
-    if ending == Ending::FileShrank {
-        tell(
-            "error",
-            "an input became shorter or unreadable while it was being read; wait until it is whole, and try again",
-        );
-        std::process::exit(UNUSABLE_INPUT.into());
-    }
+    clean_up();
+    let cause = match ending {
+        Ending::Interrupted => return,
+        Ending::FileShrank => {
+            "an input became shorter or unreadable while it was being read; wait until it is whole, and try again"
+        }
+        Ending::Aborted => "heapgrok was aborted, most likely for lack of memory; a heap needs about twice its size",
+    };
+    tell("error", cause);
+    std::process::exit(UNUSABLE_INPUT.into());
 }
 
 fn run(Arguments { file, later_file, command, output, open }: Arguments) -> Result<()> {

@@ -40,8 +40,9 @@ impl Destination {
         let begin = || {
             let pending =
                 tempfile::Builder::new().prefix(".heapgrok-").tempfile_in(target.parent().unwrap_or(&target))?;
-            let temporary = pending.path().to_owned();
-            io::Result::Ok((pending, move || drop(fs::remove_file(temporary))))
+            let (temporary, note) = (pending.path().to_owned(), format!("{} was not written", path.display()));
+            // The temporary file is gone if the export has just been given its name.
+            io::Result::Ok((pending, move || fs::remove_file(temporary).ok().map(|()| note)))
         };
         // The error's own text would name the temporary file.
         let (pending, guard) =

@@ -1,10 +1,12 @@
 //! Storage for one value a node or edge.
 
+use std::alloc::{Layout, handle_alloc_error};
 use std::collections::BTreeMap;
 
 use bytemuck::Zeroable;
 
 use super::NodeIndex;
+use crate::platform::prefer_huge_pages;
 
 /// The fewest nodes or edges that are worth handing to another thread.
 pub const BATCH: usize = 1 << 15;
@@ -14,7 +16,9 @@ pub(super) const NOWHERE: u32 = u32::MAX;
 /// A column of zeros, on huge pages where the system has them. A walk over a graph lands on another page at nearly
 /// every step, so small pages cost it a third of its time.
 pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
-    let mut column = bytemuck::zeroed_vec(len);
+    // Ends as any other failed allocation does, where `zeroed_vec` would panic.
+    let out_of_memory = |()| handle_alloc_error(Layout::array::<T>(len).unwrap_or(Layout::new::<T>()));
+    let mut column = bytemuck::try_zeroed_vec(len).unwrap_or_else(out_of_memory);
     prefer_huge_pages(&mut column);
     column
 }
@@ -33,22 +37,6 @@ pub(super) fn inverse(order: &[NodeIndex], node_count: usize) -> Vec<u32> {
     order.iter().zip(0..).for_each(|(node, position)| positions[node.get()] = position);
     positions
 }
-
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-fn prefer_huge_pages<T>(memory: &mut [T]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let start = memory.as_mut_ptr().cast::<u8>();
-    let lead = start.align_offset(HUGE_PAGE);
-    let length = size_of_val(memory).saturating_sub(lead) / HUGE_PAGE * HUGE_PAGE;
-    if length > 0 {
-        // SAFETY: the range lies inside `memory`, and this advice changes none of its bytes. A refusal costs only time.
-        let _ = unsafe { rustix::mm::madvise(start.add(lead).cast(), length, rustix::mm::Advice::LinuxHugepage) };
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-fn prefer_huge_pages<T>(_: &mut [T]) {}
 
 /// 64-bit values of which nearly all fit in 32 bits, in half the memory.
 #[derive(Debug, Default)]

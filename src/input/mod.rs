@@ -1,10 +1,11 @@
 //! A file's bytes, mapped into memory, however it was compressed or piped in.
 
 mod kind;
+mod packing;
 mod unpack;
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,8 @@ use memmap2::Mmap;
 
 pub use kind::Kind;
 
+use self::packing::Packing;
+use self::unpack::{Unpacker, Vet};
 use crate::error::{Error, Result, Warning};
 use crate::platform;
 
@@ -28,13 +31,27 @@ pub struct Input {
 impl Input {
     /// Opens `path`, or standard input for `-`. Compressed and piped bytes go to a private, nameless temporary file.
     pub fn open(path: &Path) -> Result<Self> {
-        let mut warnings = Vec::new();
-        let mut input = Self::map(path, Self::seekable(path, &mut warnings)?)?;
-        for _ in 0..MAX_COMPRESSION_LAYERS {
-            let Some(unpacked) = unpack::decompress(path, input.bytes(), &mut warnings)? else { break };
-            input = Self::map(path, unpacked)?;
+        Self::open_vetted(path, |_, _| Ok(()))
+    }
+
+    /// Like `open`, but does not unpack the rest of a file whose first bytes show that it has no `kind`.
+    pub fn open_known(path: &Path) -> Result<Self> {
+        Self::open_vetted(path, |path, head| kind::recognise(path, head).map(drop))
+    }
+
+    fn open_vetted(path: &Path, vet: Vet) -> Result<Self> {
+        let mut unpacker = Unpacker { path, vet, warnings: Vec::new() };
+        let mut input = Self::map(path, Self::seekable(&mut unpacker)?)?;
+        let mut layers = 0;
+        while let Some(packing) = Packing::of(input.bytes()) {
+            layers += 1;
+            if layers > MAX_COMPRESSION_LAYERS {
+                let cause = format!("{} is compressed more than {MAX_COMPRESSION_LAYERS} times over", path.display());
+                return Err(Error::input(cause, "unpack it yourself"));
+            }
+            input = Self::map(path, unpacker.unpack(packing, input.bytes())?)?;
         }
-        Ok(Self { warnings, ..input })
+        Ok(Self { warnings: unpacker.warnings, ..input })
     }
 
     /// Opens a file that a dump names. Only a regular file will do: a pipe or a device could block forever.
@@ -45,17 +62,17 @@ impl Input {
         Self::map(path, File::open(path).map_err(Error::file("open", path))?)
     }
 
-    fn seekable(path: &Path, warnings: &mut Vec<Warning>) -> Result<File> {
-        let mut spool = |stream: &mut dyn Read| unpack::spool(path, stream, warnings);
+    fn seekable(unpacker: &mut Unpacker) -> Result<File> {
+        let path = unpacker.path;
         if path == Path::new("-") {
-            return spool(&mut io::stdin().lock());
+            return unpacker.spool(&mut io::stdin().lock());
         }
         let mut file = File::open(path).map_err(Error::file("open", path))?;
         let metadata = file.metadata().map_err(Error::file("open", path))?;
         if metadata.is_dir() {
             return Err(Error::input(format!("{} is a folder", path.display()), "name one file in it"));
         }
-        if metadata.is_file() { Ok(file) } else { spool(&mut file) }
+        if metadata.is_file() { Ok(file) } else { unpacker.spool(&mut file) }
     }
 
     #[allow(unsafe_code)]
@@ -76,12 +93,8 @@ impl Input {
     }
 
     /// Says that `range` has been read, so that a pass over a large file does not count all of it as our memory.
-    #[allow(unsafe_code)]
     pub fn release(&self, range: Range<usize>) {
-        #[cfg(unix)]
-        // SAFETY: the mapping is a read-only view of a file, so pages that are dropped come back unchanged.
-        let _ =
-            unsafe { self.map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len()) };
+        platform::release(&self.map, range);
     }
 
     pub fn warnings(&self) -> &[Warning] {

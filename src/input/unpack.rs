@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use super::packing::Packing;
 use crate::error::{Error, Result, Warning};
-use crate::progress::Stage;
 use crate::text;
 
 /// Cores of sandboxed V8 builds are 1.4 TB long, nearly all of it holes.
@@ -15,60 +15,71 @@ const MAX_DATA: u64 = 256_000_000_000;
 const BLOCK: usize = 4096;
 const BUFFER: usize = 64 * BLOCK;
 
-/// The content of `bytes` if they are compressed.
-pub fn decompress(path: &Path, bytes: &[u8], warnings: &mut Vec<Warning>) -> Result<Option<File>> {
-    let source = Metered { rest: bytes, stage: Stage::begin("Decompressing", bytes.len() as u64) };
-    let mut decoder: Box<dyn Read> = match bytes {
-        [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(source)),
-        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Box::new(liblzma::read::XzDecoder::new_multi_decoder(source)),
-        [0x04, 0x22, 0x4d, 0x18, ..] | [0x02, 0x21, 0x4c, 0x18, ..] => {
-            Box::new(lz4_flex::frame::FrameDecoder::new(source))
-        }
-        // The second form is the skippable frame that `pzstd` starts with.
-        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            let mut decoder = zstd::Decoder::new(source).map_err(Error::file("decompress", path))?;
-            decoder.window_log_max(31).map_err(Error::file("decompress", path))?;
-            Box::new(decoder)
-        }
-        _ => return Ok(None),
-    };
-    spool(path, &mut decoder, warnings).map(Some)
+/// Refuses a file by the first bytes of its content, before the rest has cost any time or disk.
+pub type Vet = fn(&Path, &[u8]) -> Result<()>;
+
+pub struct Unpacker<'a> {
+    pub path: &'a Path,
+    pub vet: Vet,
+    pub warnings: Vec<Warning>,
 }
 
-/// Copies `stream` to a temporary file, leaving holes for zeros. A stream that breaks off gives what came before.
-pub fn spool(path: &Path, stream: &mut dyn Read, warnings: &mut Vec<Warning>) -> Result<File> {
-    let no_room = |error: io::Error| {
-        let cause = format!("cannot write a temporary copy of {}: {error}", path.display());
-        Error::input(cause, "set TMPDIR to a folder with more room")
-    };
-    let mut file = tempfile::tempfile().map_err(no_room)?;
-    let mut buffer = Vec::with_capacity(BUFFER);
-    let (mut length, mut data) = (0, 0);
-    loop {
-        buffer.clear();
-        let outcome = (&mut *stream).take(BUFFER as u64).read_to_end(&mut buffer);
-        data += write_sparsely(&mut file, length, &buffer).map_err(no_room)?;
-        length += buffer.len() as u64;
-        if length > MAX_LENGTH || data > MAX_DATA {
-            let limits = format!("{} of data or {} in length", text::bytes(MAX_DATA), text::bytes(MAX_LENGTH));
-            return Err(Error::input(format!("{} unpacks to over {limits}", path.display()), "unpack it yourself"));
+impl Unpacker<'_> {
+    pub fn unpack(&mut self, packing: Packing, bytes: &[u8]) -> Result<File> {
+        if packing.declared_length(bytes) > Some(MAX_LENGTH) {
+            return Err(self.too_large());
         }
-        match outcome {
-            Ok(0) => break,
-            Ok(_) => {}
-            Err(error) if length == 0 => {
-                return Err(Error::input(format!("{} is damaged ({error})", path.display()), "copy it again"));
-            }
-            Err(error) => {
-                let message =
-                    format!("the stream breaks off after {} ({error}); results are partial", text::bytes(length));
-                warnings.push(Warning::new("truncated", message));
-                break;
-            }
-        }
+        self.spool(&mut packing.content(bytes).map_err(Error::file("decompress", self.path))?)
     }
-    file.set_len(length).map_err(no_room)?;
-    Ok(file)
+
+    /// Copies `stream` to a temporary file, leaving holes for zeros. A stream that breaks off gives what came before.
+    pub fn spool(&mut self, stream: &mut dyn Read) -> Result<File> {
+        let path = self.path.display();
+        let no_room = |error: io::Error| {
+            let cause = format!("cannot write a temporary copy of {path}: {error}");
+            Error::input(cause, "set TMPDIR to a folder with more room")
+        };
+        let mut file = tempfile::tempfile().map_err(no_room)?;
+        let mut buffer = Vec::with_capacity(BUFFER);
+        let (mut length, mut data) = (0, 0);
+        loop {
+            buffer.clear();
+            let outcome = (&mut *stream).take(BUFFER as u64).read_to_end(&mut buffer);
+            if length == 0 && outcome.is_ok() && Packing::of(&buffer).is_none() {
+                (self.vet)(self.path, &buffer)?;
+            }
+            data += write_sparsely(&mut file, length, &buffer).map_err(no_room)?;
+            length += buffer.len() as u64;
+            if length > MAX_LENGTH || data > MAX_DATA {
+                return Err(self.too_large());
+            }
+            match outcome {
+                Ok(0) => break,
+                Ok(_) => {}
+                Err(error) if length == 0 => {
+                    return Err(Error::input(format!("{path} is damaged ({error})"), "copy it again"));
+                }
+                Err(error) => {
+                    self.warnings.push(broken_off(length, &error));
+                    break;
+                }
+            }
+        }
+        file.set_len(length).map_err(no_room)?;
+        Ok(file)
+    }
+
+    fn too_large(&self) -> Error {
+        let limits = format!("{} of data or {} in length", text::bytes(MAX_DATA), text::bytes(MAX_LENGTH));
+        Error::input(format!("{} unpacks to over {limits}", self.path.display()), "unpack it yourself")
+    }
+}
+
+/// A checksum is tested only at the end of what it covers, so any error but an early end casts doubt on all before it.
+fn broken_off(length: u64, error: &io::Error) -> Warning {
+    let results = if error.kind() == io::ErrorKind::UnexpectedEof { "partial" } else { "partial, and may be wrong" };
+    let message = format!("the stream breaks off after {} ({error}); results are {results}", text::bytes(length));
+    Warning::new("truncated", message)
 }
 
 /// Writes the blocks that are not all zero, and returns their size.
@@ -85,16 +96,4 @@ fn write_sparsely(file: &mut File, position: u64, bytes: &[u8]) -> io::Result<u6
         start = end;
     }
     Ok(written)
-}
-
-/// Reports how much of the compressed bytes the decoder has taken.
-struct Metered<'a> {
-    rest: &'a [u8],
-    stage: Stage,
-}
-
-impl Read for Metered<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.rest.read(buffer).inspect(|&taken| self.stage.advance(taken as u64))
-    }
 }

@@ -69,7 +69,7 @@ pub struct Session {
 
 impl Session {
     pub fn open(path: &Path, options: &OpenOptions) -> Result<Self> {
-        Self::of(Arc::new(Input::open(path)?), options)
+        Self::of(Arc::new(Input::open_known(path)?), options)
     }
 
     fn of(input: Arc<Input>, options: &OpenOptions) -> Result<Self> {

@@ -38,6 +38,7 @@ pub fn run(mut app: App) -> Result<()> {
         // The lock is kept to the end, so that no frame is drawn over the shell.
         std::mem::forget(io::stdout().lock());
         leave();
+        None
     };
     let entered = interruption::undoable(|| enter().map(|()| ((), give_back)));
     let outcome = entered.and_then(|_guard| serve(&mut app));

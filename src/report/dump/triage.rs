@@ -99,7 +99,7 @@ fn examine(
     table: Option<&'static consts::Table>,
     shape: &StackShape,
 ) -> Result<Finding> {
-    let input = Arc::new(Input::open(path)?);
+    let input = Arc::new(Input::open_known(path)?);
     let dump = Arc::new(Dump::open(input.clone(), search)?);
     let stacks = Stacks::new(dump.clone(), table, move || Engine::find(&dump, table).ok().map(Arc::new));
     let (diagnosis, stack) = (Diagnosis::of(&stacks), stacks.of_interest());
