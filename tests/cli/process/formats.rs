@@ -5,11 +5,9 @@ use std::sync::Arc;
 
 use heapgrok::dump::{Address, Dump, FileSearch};
 use heapgrok::input::Input;
-use heapgrok::report::dump::ProcessView;
-use heapgrok::report::{OpenOptions, Session, View};
 
 use super::synthetic::{CODE, Cpu, Minidump, STACK, core_of_segments, file_of, packed, x64_registers};
-use crate::support::{heapgrok, json, project_file, refusal, rows, sample, warning_codes};
+use crate::support::{heapgrok, json, project_file, refusal, rows, warning_codes};
 
 fn open(path: &Path) -> Dump {
     Dump::open(Arc::new(Input::open(path).unwrap()), &FileSearch::default()).unwrap()
@@ -89,50 +87,4 @@ fn known_maps_and_objects_name_the_scraps_of_a_heap() {
     let memory = json("memory", minidump.file().path(), &["0x70000000", "--consts", table.to_str().unwrap()]);
     let meanings: Vec<_> = rows(&memory["words"]).iter().map(|word| &word["meaning"]).collect();
     assert_eq!(meanings, ["UndefinedValue", "an object of FixedArrayMap"]);
-}
-
-/// Overwrites a few words at a time among the first `span` bytes, and asks for every view.
-fn survives_damage(name: &str, span: usize, rounds: u64) {
-    use std::os::unix::fs::FileExt;
-
-    let original = Input::open(&sample(name)).unwrap();
-    let (file, bytes) = (tempfile::NamedTempFile::new().unwrap(), original.bytes());
-    file.as_file().set_len(bytes.len() as u64).unwrap();
-    original
-        .data_ranges(0..bytes.len())
-        .for_each(|data| file.as_file().write_all_at(&bytes[data.clone()], data.start as u64).unwrap());
-    let views = [
-        ProcessView::Stacks(Default::default()),
-        ProcessView::Modules,
-        ProcessView::Registers { thread: None },
-        ProcessView::Memory { address: None },
-        ProcessView::Disassembly { address: None, count: 9 },
-    ];
-    let mut opened = 0;
-    for round in 0..rounds {
-        let scrambled = |index: u64| (round * 16 + index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(31);
-        let places: Vec<usize> =
-            (0..8).map(|index| scrambled(index) as usize % (span.min(bytes.len()) / 4 - 2) * 4).collect();
-        for (&place, value) in places.iter().zip([u64::MAX, 0, 1 << 63, scrambled(9)].into_iter().cycle()) {
-            file.as_file().write_all_at(&value.to_le_bytes(), place as u64).unwrap();
-        }
-        if let Ok(session) = Session::open(file.path(), &OpenOptions::default()) {
-            session.first_look();
-            views.iter().for_each(|view| drop(session.report(&View::Process(view.clone()))));
-            opened += 1;
-        }
-        places.iter().for_each(|&place| file.as_file().write_all_at(&bytes[place..][..8], place as u64).unwrap());
-    }
-    assert!(opened > rounds / 2, "only {opened} of {rounds} opened");
-}
-
-#[test]
-fn damage_to_a_minidump_never_panics() {
-    survives_damage("shop-stacks.dmp.zst", usize::MAX, 100);
-    survives_damage("shop-stacks.dmp.zst", 2500, 100);
-}
-
-#[test]
-fn damage_to_a_cores_headers_and_notes_never_panics() {
-    survives_damage("shop.core.zst", 16_000, 40);
 }

@@ -1,0 +1,24 @@
+//! Files that are damaged, cut short, re-saved or past a limit, and runs that cannot finish.
+
+#[cfg(target_os = "linux")]
+mod limits;
+mod resaved;
+mod specimen;
+#[cfg(target_os = "linux")]
+mod terminal;
+mod tour;
+mod variants;
+
+use tempfile::NamedTempFile;
+
+use crate::support::sample;
+
+fn file_of(bytes: impl AsRef<[u8]>) -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    file
+}
+
+fn unpacked(name: &str) -> Vec<u8> {
+    zstd::decode_all(std::fs::File::open(sample(name)).unwrap()).unwrap()
+}

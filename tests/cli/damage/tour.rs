@@ -1,0 +1,79 @@
+//! Looks at a file as a curious user would. The fuzz targets share this.
+
+use std::io;
+
+use fastrand::Rng;
+use heapgrok::error::Result;
+use heapgrok::export::{self, Format};
+use heapgrok::report::graph::{ClassFilter, GraphView, ObjectFilter, Part};
+use heapgrok::report::{OpenOptions, Report, Section, Session, Table, View};
+
+const ROWS_EXPORTED: usize = 60;
+const LINKS_FOLLOWED: usize = 4;
+
+/// Damage can make a dump name any file, so its modules are looked for only where there are none.
+pub fn without_modules() -> OpenOptions {
+    OpenOptions { sysroot: Some(concat!(env!("CARGO_MANIFEST_DIR"), "/src").into()), ..OpenOptions::default() }
+}
+
+/// The file's tabs, and the views of a heap that only a command leads to.
+pub fn views(session: &Session) -> Vec<View> {
+    let classes = |garbage, only| GraphView::Classes(ClassFilter { garbage, only, ..ClassFilter::default() });
+    let conditions = vec!["/^[a-n]/~7".parse().unwrap()];
+    let of_heap = [
+        classes(true, None),
+        classes(false, Some(Part::DetachedDom)),
+        classes(false, Some(Part::Unreachable)),
+        GraphView::Objects(ObjectFilter { conditions, ..ObjectFilter::default() }),
+        GraphView::Inspect { reference: "globalThis".to_owned() },
+        GraphView::Paths { reference: r#"globalThis.app.sessions.get("k1").user"#.to_owned() },
+    ];
+    let tabs = session.tabs();
+    let has_heap = tabs.iter().any(|tab| matches!(tab, View::Graph(_)));
+    tabs.into_iter().chain(of_heap.map(View::from).into_iter().filter(|_| has_heap)).collect()
+}
+
+/// Exports `view` and the views that a chain of its links leads to, and gives the first report.
+pub fn visit(session: &Session, view: &View, random: &mut Rng) -> Result<Report> {
+    let first = session.report(view)?;
+    let mut report = first.clone();
+    for _ in 0..LINKS_FOLLOWED {
+        export(&report, random);
+        let link = random.choice(&report.sections).and_then(|section| any_link(section, random));
+        let Some(next) = link.and_then(|link| session.report(&link).ok()) else { break };
+        report = next;
+    }
+    Ok(first)
+}
+
+/// A cell is computed only when something shows it.
+pub fn export(report: &Report, random: &mut Rng) {
+    let format = random.choice(Format::all_for(report).collect::<Vec<_>>()).unwrap();
+    export::write(report, format, Some(ROWS_EXPORTED), &mut io::sink()).unwrap();
+}
+
+/// Names every object and edge of the heap, if there is one.
+pub fn export_heap(session: &Session) {
+    if let Ok(graph) = session.graph() {
+        heapgrok::snapshot::write(graph.analysis().graph(), graph.analysis().source(), &mut io::sink()).unwrap();
+    }
+}
+
+fn any_link(section: &Section, random: &mut Rng) -> Option<View> {
+    match section {
+        Section::Facts(facts) => random.choice(&facts.entries)?.link.clone(),
+        Section::Table(table) => any_link_below(table.clone(), random),
+        _ => None,
+    }
+}
+
+fn any_link_below(mut table: Table, random: &mut Rng) -> Option<View> {
+    loop {
+        let row = random.choice(0..table.len())?;
+        let link = table.link(row);
+        match table.children(row) {
+            Some(children) if link.is_none() || random.bool() => table = children,
+            _ => return link,
+        }
+    }
+}
