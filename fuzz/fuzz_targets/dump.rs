@@ -1,0 +1,8 @@
+//! Cores and minidumps, compressed or not, with their stacks, modules and memory.
+#![no_main]
+
+use heapgrok_fuzz::{file_of, tour_whole, use_one_thread};
+
+libfuzzer_sys::fuzz_target!(init: use_one_thread(), |bytes: &[u8]| {
+    tour_whole(file_of(bytes).path(), &mut fastrand::Rng::with_seed(bytes.len() as u64));
+});
