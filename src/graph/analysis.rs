@@ -74,20 +74,32 @@ impl Analysis {
         self.source.find(&Reference { origin: Origin::Global, steps: Vec::new() }).ok()
     }
 
-    /// Every view with retained sizes shows classes and distances too, so these are computed meanwhile.
+    /// What every view with retained sizes shows too. Threads that ask in this one order wait for each other, rather than
+    /// take a core from the dominators.
+    pub(super) fn companions(&self) -> (&WideColumn, &Classes, &Distances) {
+        (self.own_sizes(), self.classes(), self.distances())
+    }
+
     pub fn retention(&self) -> &Retention {
         self.retention.get_or_init(|| {
             let _stage = Stage::begin("Computing retained sizes", 0);
-            let others = || (self.own_sizes(), self.classes(), self.distances());
-            let (tree, (own_sizes, ..)) = side_by_side(|| Dominators::new(&self.graph), others);
+            let (tree, (own_sizes, ..)) = side_by_side(|| Dominators::new(&self.graph), || self.companions());
             Retention::new(tree, own_sizes)
         })
     }
 
     /// Computes all that it takes to look up any one node's class, sizes and distance.
     pub fn prepare_lookups(&self) {
-        let (retention, distances) = (self.retention(), self.distances());
-        side_by_side(|| retention.position(NodeIndex::ROOT), || distances.position(NodeIndex::ROOT));
+        self.beside_lookups(|| ());
+    }
+
+    /// The same, and `work` too. The dominators take longest and use one core, so work that can do without them is free.
+    pub fn beside_lookups<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        let others = || {
+            self.companions().2.position(NodeIndex::ROOT);
+            work()
+        };
+        side_by_side(|| self.retention().position(NodeIndex::ROOT), others).1
     }
 
     pub fn total_size(&self) -> u64 {

@@ -88,6 +88,11 @@ impl Classes {
         self.of_node[node.get()]
     }
 
+    #[inline]
+    pub(super) fn prefetch(&self, node: NodeIndex) {
+        column::prefetch(&self.of_node, node.get());
+    }
+
     pub fn name(&self, class: ClassId) -> &ClassName {
         &self.names[class.get()]
     }

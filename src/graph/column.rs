@@ -10,6 +10,8 @@ use crate::platform::prefer_huge_pages;
 
 /// The fewest nodes or edges that are worth handing to another thread.
 pub const BATCH: usize = 1 << 15;
+/// How many steps before its use a value is prefetched.
+pub(super) const LOOKAHEAD: usize = 16;
 /// What `inverse` gives for a node that is not in the order.
 pub(super) const NOWHERE: u32 = u32::MAX;
 
@@ -30,10 +32,28 @@ pub fn reserved<T>(capacity: usize) -> Vec<T> {
     column
 }
 
+pub fn filled<T: Clone>(len: usize, value: T) -> Vec<T> {
+    let mut column = reserved(len);
+    column.resize(len, value);
+    column
+}
+
+/// Starts to fetch a value that will soon be read, so that the waits for memory overlap. Any `index` will do.
+#[inline]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub(super) fn prefetch<T>(column: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    // SAFETY: every x86-64 processor has this instruction, which is a hint: it never faults, whatever the address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(column.as_ptr().wrapping_add(index).cast());
+    }
+}
+
 /// Each node's position in `order`.
 pub(super) fn inverse(order: &[NodeIndex], node_count: usize) -> Vec<u32> {
-    let mut positions = reserved(node_count);
-    positions.resize(node_count, NOWHERE);
+    let mut positions = filled(node_count, NOWHERE);
     order.iter().zip(0..).for_each(|(node, position)| positions[node.get()] = position);
     positions
 }

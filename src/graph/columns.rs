@@ -88,6 +88,23 @@ impl Graph {
         range.zip(fields).map(|(index, (&tag, &target))| Edge { index: EdgeIndex(index as u32), tag, target })
     }
 
+    /// For a walk that knows its way: `ahead` gives the node that it will visit so many steps from now.
+    #[inline]
+    pub(super) fn prefetch_ahead(&self, ahead: impl Fn(usize) -> Option<NodeIndex>) {
+        if let Some((near, far)) = ahead(column::LOOKAHEAD).zip(ahead(2 * column::LOOKAHEAD)) {
+            column::prefetch(&self.first_edges, far.get());
+            self.prefetch_edges(near);
+        }
+    }
+
+    #[inline]
+    pub(super) fn prefetch_edges(&self, node: NodeIndex) {
+        let Range { start, end } = self.edge_range(node);
+        column::prefetch(&self.targets, start);
+        column::prefetch(&self.targets, end);
+        column::prefetch(&self.edge_tags, start);
+    }
+
     pub fn edge(&self, index: EdgeIndex) -> Edge {
         Edge { index, tag: self.edge_tags[index.get()], target: self.targets[index.get()] }
     }

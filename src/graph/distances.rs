@@ -87,6 +87,7 @@ impl Distances {
             let level = self.children_ends.len()..self.nodes.len();
             self.levels.push((level.start as u32, Distance(distance)));
             for position in level {
+                graph.prefetch_ahead(|steps| self.nodes.get(position + steps).copied());
                 for edge in graph.edges(self.nodes[position]) {
                     if !self.reached.contains(edge.target.get()) && (edge.tag.is_ordinary() || follows(edge)) {
                         self.reached.insert(edge.target.get());

@@ -6,8 +6,9 @@ use std::ops::Range;
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
+use super::analysis::side_by_side;
 use super::classes::BUFFER_DATA;
-use super::{Analysis, ClassId, Classes, Distance, EdgeName, NodeIndex, NodeKind, Retention};
+use super::{Analysis, ClassId, Classes, Distance, EdgeName, NodeIndex, NodeKind, column};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ClassTotal {
@@ -18,37 +19,84 @@ pub struct ClassTotal {
     pub retained_size: u64,
 }
 
-/// The classes of the nodes in `runs` of the dominator tree that pass `counts`, the most retained first. As in
-/// DevTools, a node without a size of its own is not counted. `runs` are in order and do not overlap.
-pub fn by_class(
-    retention: &Retention,
-    classes: &Classes,
-    runs: impl Iterator<Item = Range<usize>>,
-    counts: impl Fn(NodeIndex) -> bool,
-) -> Vec<ClassTotal> {
-    let empty = |class| (ClassTotal { class, count: 0, own_size: 0, retained_size: 0 }, 0);
-    let mut totals: Vec<(ClassTotal, usize)> = classes.ids().map(empty).collect();
-    runs.flatten().for_each(|position| {
-        let (node, own_size) = (retention.node_at(position), retention.own_size_at(position));
-        if own_size == 0 || !counts(node) {
-            return;
+impl ClassTotal {
+    fn empty(class: ClassId) -> Self {
+        Self { class, count: 0, own_size: 0, retained_size: 0 }
+    }
+}
+
+/// By class: its total so far, and where in the dominator tree the last of its topmost members ends.
+struct Tally(Vec<(ClassTotal, usize)>);
+
+impl Tally {
+    fn new(classes: &Classes) -> Self {
+        Self(classes.ids().map(|class| (ClassTotal::empty(class), 0)).collect())
+    }
+
+    /// `positions` come in order. As in DevTools, a node without a size of its own is not counted.
+    fn add(&mut self, heap: &Analysis, positions: impl Iterator<Item = usize>, counts: impl Fn(NodeIndex) -> bool) {
+        let (retention, classes) = (heap.retention(), heap.classes());
+        positions.for_each(|position| {
+            retention.nodes().get(position + column::LOOKAHEAD).into_iter().for_each(|&soon| classes.prefetch(soon));
+            let (node, own_size) = (retention.node_at(position), retention.own_size_at(position));
+            if own_size == 0 || !counts(node) {
+                return;
+            }
+            let (total, covered_until) = &mut self.0[classes.of(node).get()];
+            total.count += 1;
+            total.own_size += own_size;
+            if position >= *covered_until {
+                total.retained_size += retention.retained_at(position);
+                *covered_until = retention.run(position).end;
+            }
+        });
+    }
+
+    /// Of any stretch of the tree's positions. What its first node's dominators cover is counted with them.
+    fn of_stretch(heap: &Analysis, stretch: Range<usize>, counts: impl Fn(NodeIndex) -> bool) -> Self {
+        let mut tally = Self::new(heap.classes());
+        tally.add(heap, heap.retention().dominators_at(stretch.start), &counts);
+        tally.0.iter_mut().for_each(|(total, _)| *total = ClassTotal::empty(total.class));
+        tally.add(heap, stretch, &counts);
+        tally
+    }
+
+    fn merged(mut self, other: Self) -> Self {
+        for ((total, _), (more, _)) in self.0.iter_mut().zip(other.0) {
+            total.count += more.count;
+            total.own_size += more.own_size;
+            total.retained_size += more.retained_size;
         }
-        let (total, covered_until) = &mut totals[classes.of(node).get()];
-        total.count += 1;
-        total.own_size += own_size;
-        if position >= *covered_until {
-            total.retained_size += retention.retained_at(position);
-            *covered_until = retention.run(position).end;
-        }
-    });
-    let mut totals: Vec<_> = totals.into_iter().map(|(total, _)| total).filter(|total| total.count > 0).collect();
-    totals.sort_unstable_by_key(|total| (Reverse(total.retained_size), classes.name(total.class)));
-    totals
+        self
+    }
+
+    /// The most retained first.
+    fn ranked(self, classes: &Classes) -> Vec<ClassTotal> {
+        let mut totals: Vec<_> = self.0.into_iter().map(|(total, _)| total).filter(|total| total.count > 0).collect();
+        totals.sort_unstable_by_key(|total| (Reverse(total.retained_size), classes.name(total.class)));
+        totals
+    }
+}
+
+/// The classes of the nodes in `runs` of the dominator tree, the most retained first. `runs` are in order and do not overlap.
+pub(super) fn by_class(heap: &Analysis, runs: impl Iterator<Item = Range<usize>>) -> Vec<ClassTotal> {
+    let mut tally = Tally::new(heap.classes());
+    tally.add(heap, runs.flatten(), |_| true);
+    tally.ranked(heap.classes())
+}
+
+/// The same for all nodes that pass `counts`, on all threads.
+fn all_by_class(heap: &Analysis, counts: impl Fn(NodeIndex) -> bool + Sync) -> Vec<ClassTotal> {
+    let count = heap.retention().nodes().len();
+    let length = count.div_ceil(rayon::current_num_threads()).max(column::BATCH);
+    let stretches = (0..count).into_par_iter().step_by(length).map(|start| start..count.min(start + length));
+    let tallies = stretches.map(|stretch| Tally::of_stretch(heap, stretch, &counts));
+    tallies.reduce_with(Tally::merged).map_or_else(Vec::new, |tally| tally.ranked(heap.classes()))
 }
 
 /// By class, the least distance of a member that passes `counts`. As in DevTools, unreachable is the least of all.
 pub(super) fn least_distances(analysis: &Analysis, counts: impl Fn(NodeIndex) -> bool) -> Vec<Distance> {
-    let (classes, distances, own_sizes) = (analysis.classes(), analysis.distances(), analysis.own_sizes());
+    let (own_sizes, classes, distances) = analysis.companions();
     let mut least = vec![Distance(i64::MAX); classes.ids().len()];
     let mut meet = |node: NodeIndex, distance: Distance| {
         let least = &mut least[classes.of(node).get()];
@@ -64,11 +112,7 @@ pub(super) fn least_distances(analysis: &Analysis, counts: impl Fn(NodeIndex) ->
 /// The rows of a class table.
 pub fn class_table(analysis: &Analysis, only: Option<&FixedBitSet>) -> Vec<(ClassTotal, Distance)> {
     let counts = |node: NodeIndex| only.is_none_or(|only| only.contains(node.get()));
-    let (retention, classes) = (analysis.retention(), analysis.classes());
-    let (totals, distances) = super::analysis::side_by_side(
-        || by_class(retention, classes, std::iter::once(retention.run(0)), counts),
-        || least_distances(analysis, counts),
-    );
+    let (totals, distances) = side_by_side(|| all_by_class(analysis, counts), || least_distances(analysis, counts));
     totals.into_iter().map(|total| (total, distances[total.class.get()])).collect()
 }
 

@@ -22,8 +22,7 @@ pub struct Dominators {
 
 impl Dominators {
     pub fn new(graph: &Graph) -> Self {
-        let spanning = search::span(graph);
-        let dominators = semi_nca::dominators(graph, &spanning.nodes, spanning.parents, &spanning.other_edges);
+        let (found, dominators) = semi_nca::dominators(graph);
         let count = dominators.len();
 
         // A dominator is numbered before all that it dominates.
@@ -41,7 +40,7 @@ impl Dominators {
             let position = *next_child;
             *next_child += length;
             below[number] = position + 1;
-            nodes[position as usize] = spanning.nodes[number];
+            nodes[position as usize] = found[number];
             ends[position as usize] = position + length;
         }
         Self { nodes, ends, positions: OnceLock::new() }
@@ -66,6 +65,12 @@ impl Retention {
             *size = sum;
         }
         Self { tree, sizes_before }
+    }
+
+    /// By position.
+    #[inline]
+    pub(super) fn nodes(&self) -> &[NodeIndex] {
+        &self.tree.nodes
     }
 
     #[inline]
@@ -110,9 +115,14 @@ impl Retention {
         std::iter::successors(inside(position + 1), move |&child| inside(self.run(child).end))
     }
 
+    /// The positions of all that dominate the node at `position`, from the root down.
+    pub(super) fn dominators_at(&self, position: usize) -> impl DoubleEndedIterator<Item = usize> + '_ {
+        let ends = self.tree.ends[..position].iter().enumerate();
+        ends.filter(move |&(_, &end)| end as usize > position).map(|(above, _)| above)
+    }
+
     /// The immediate dominator, which the root alone lacks.
     pub fn dominator(&self, node: NodeIndex) -> Option<NodeIndex> {
-        let position = self.position(node);
-        self.tree.ends[..position].iter().rposition(|&end| end as usize > position).map(|above| self.node_at(above))
+        self.dominators_at(self.position(node)).next_back().map(|above| self.node_at(above))
     }
 }

@@ -1,89 +1,79 @@
-//! Immediate dominators by Georgiadis' semi-NCA algorithm, without recursion.
+//! Immediate dominators by Georgiadis' semi-NCA algorithm, without recursion and without lists of predecessors.
+//!
+//! The nodes are gone through from the last number to the first. The semidominator of `v` is the least of those of the
+//! nodes above `v`'s number that have a predecessor of `v` in their subtree. The textbook asks each predecessor once it
+//! has come to `v`, which takes the graph turned round. Here `v` remembers only the predecessor `p` that was met last.
+//! When the next one, `q`, is met, the ancestors of `p` that are numbered above `q` are finished and can be asked now,
+//! and the others are `q` or its ancestors too. So `q` can take the place of `p`.
 
 use bytemuck::Zeroable;
-use fixedbitset::FixedBitSet;
 
-use super::search::Number;
+use super::search::{self, Number, ROOT, Spanning, Step};
 use crate::graph::{Graph, NodeIndex, column};
 
-/// The sources of the edges that are not in the spanning tree, by the number of their target.
-struct Predecessors {
-    starts: Vec<u32>,
-    sources: Vec<Number>,
-}
-
-impl Predecessors {
-    /// This is when memory peaks, so the edges are gone through twice rather than listed.
-    fn new(graph: &Graph, nodes: &[NodeIndex], edges: &FixedBitSet) -> Self {
-        let numbers = column::inverse(nodes, nodes.len());
-        let target = |edge: usize| numbers[graph.targets[edge].get()] as usize;
-        let mut starts = column::zeroed::<u32>(nodes.len() + 1);
-        edges.ones().for_each(|edge| starts[target(edge)] += 1);
-        let mut end = 0;
-        for start in &mut starts {
-            end += *start;
-            *start = end;
-        }
-        let mut sources = column::zeroed(end as usize);
-        let mut origin = 0;
-        edges.ones().for_each(|edge| {
-            while graph.first_edges[origin + 1] as usize <= edge {
-                origin += 1;
-            }
-            let start = &mut starts[target(edge)];
-            *start -= 1;
-            sources[*start as usize] = numbers[origin];
-        });
-        Self { starts, sources }
-    }
-
-    #[inline]
-    fn of(&self, number: usize) -> &[Number] {
-        &self.sources[self.starts[number] as usize..self.starts[number + 1] as usize]
-    }
-}
-
-/// A node's shortcut up the spanning tree, and the least semidominator on the way there.
+/// A finished node's shortcut up the spanning tree, and the least semidominator on the way there.
 #[derive(Clone, Copy, Zeroable)]
 struct Link {
     ancestor: Number,
     least: Number,
 }
 
-/// Turns each node's parent in the spanning tree into its immediate dominator.
-pub fn dominators(
-    graph: &Graph,
-    nodes: &[NodeIndex],
-    mut parents: Vec<Number>,
-    other_edges: &FixedBitSet,
-) -> Vec<Number> {
-    let semidominators = semidominators(&parents, Predecessors::new(graph, nodes, other_edges));
-    for number in 1..parents.len() {
-        let mut dominator = parents[number];
-        while dominator > semidominators[number] {
-            dominator = parents[dominator as usize];
-        }
-        parents[number] = dominator;
-    }
-    parents
+/// What is known of the edges into a node that is not yet finished.
+#[derive(Clone, Copy)]
+struct Inflow {
+    /// The source that was met last, or the root for none.
+    source: Number,
+    /// The least semidominator that the other sources give.
+    least: Number,
 }
 
-fn semidominators(parents: &[Number], mut predecessors: Predecessors) -> Vec<Number> {
-    let mut links = column::zeroed::<Link>(parents.len());
-    let mut path = Vec::new();
-    for number in (1..parents.len()).rev() {
-        let mut least = parents[number];
-        for &source in predecessors.of(number) {
-            let is_linked = source as usize > number;
-            let reach = if is_linked { least_above(&mut links, source, number as Number, &mut path) } else { source };
-            least = least.min(reach);
+impl Inflow {
+    const NONE: Self = Self { source: ROOT, least: Number::MAX };
+}
+
+/// By number, the nodes and their immediate dominators.
+pub fn dominators(graph: &Graph) -> (Vec<NodeIndex>, Vec<Number>) {
+    let mut inflows = column::filled(graph.node_count(), Inflow::NONE);
+    // The source of a forward edge comes too late for its target, but it is a candidate as it is.
+    let tree = search::span(graph, |Step { source, target }| {
+        let least = &mut inflows[target.get()].least;
+        *least = source.min(*least);
+    });
+    let semidominators = semidominators(graph, &tree, inflows);
+    let Spanning { nodes, parents: mut dominators, .. } = tree;
+    for number in 1..dominators.len() {
+        let mut dominator = dominators[number];
+        while dominator > semidominators[number] {
+            dominator = dominators[dominator as usize];
         }
-        links[number] = Link { ancestor: parents[number], least };
-        // This slot has been read for the last time, which saves a column.
-        predecessors.starts[number + 1] = least;
+        dominators[number] = dominator;
     }
-    predecessors.starts.remove(0);
-    predecessors.starts
+    (nodes, dominators)
+}
+
+fn semidominators(graph: &Graph, tree: &Spanning, mut inflows: Vec<Inflow>) -> Vec<Number> {
+    let Spanning { nodes, parents, .. } = tree;
+    let (mut links, mut semidominators) = (column::zeroed::<Link>(nodes.len()), column::zeroed(nodes.len()));
+    links[ROOT as usize].least = Number::MAX;
+    let mut path = Vec::new();
+    for number in (1..tree.first_inert).rev() {
+        let (node, parent) = (nodes[number as usize], parents[number as usize]);
+        let ahead = |steps| nodes.get((number as usize).wrapping_sub(steps)).copied();
+        graph.prefetch_ahead(ahead);
+        ahead(column::LOOKAHEAD).into_iter().for_each(|node| column::prefetch(&inflows, node.get()));
+
+        let own = std::mem::replace(&mut inflows[node.get()], Inflow::NONE);
+        let least = parent.min(own.least).min(least_above(&mut links, own.source, number, &mut path));
+        semidominators[number as usize] = least;
+        links[number as usize] = Link { ancestor: parent, least };
+        let is_retained = tree.retention_by(number);
+        for edge in graph.edges(node).filter(|&edge| is_retained(edge)) {
+            let inflow = &mut inflows[edge.target.get()];
+            let least = inflow.least.min(least_above(&mut links, inflow.source, number, &mut path));
+            *inflow = Inflow { source: number, least };
+        }
+    }
+    semidominators
 }
 
 /// The least semidominator of `from` and its ancestors that are numbered above `limit`. Shortens the way for next time.

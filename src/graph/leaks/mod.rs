@@ -30,9 +30,8 @@ pub fn suspects(heap: &Analysis) -> Vec<Suspect> {
 }
 
 fn find(heap: &Analysis, counted: Option<&FixedBitSet>, threshold: Threshold) -> Vec<Suspect> {
-    heap.prepare_lookups();
+    let search = heap.beside_lookups(|| Search::new(heap, counted));
     let _stage = Stage::begin("Looking for leaks", 0);
-    let search = Search::new(heap, counted);
     let findings = search.run(threshold.size.max(search.total_weight() / threshold.share));
     let mut suspects: Vec<Suspect> =
         findings.iter().filter_map(|finding| Suspect::new(heap, &search, finding, counted.is_some())).collect();

@@ -97,7 +97,7 @@ impl Suspect {
             path,
             location: heap.source().location(node).filter(is_users).or_else(closure_location),
             variable: None,
-            holds: totals::by_class(retention, classes, runs.iter().cloned(), |_| true),
+            holds: totals::by_class(heap, runs.iter().cloned()),
             payload: None,
             earlier_sizes: Vec::new(),
         };

@@ -19,8 +19,8 @@ impl GraphReports {
             Some(Part::Unreachable) => "Classes of unreachable objects",
             Some(Part::DuplicateStrings) => "Classes of duplicate strings",
         };
-        self.analysis.retention();
-        let only = self.selection(filter);
+        let is_whole = filter.only.is_none() && filter.ids.is_none();
+        let only = if is_whole { None } else { self.analysis.beside_lookups(|| self.selection(filter)) };
         let rows = class_table(&self.analysis, only.as_ref());
         let selected = only.map(|_| Value::Bytes(rows.iter().map(|(total, _)| total.own_size).sum()));
         let sizes = Facts::new("").fact("total_size", "Total size", Value::Bytes(self.analysis.total_size())).fact(

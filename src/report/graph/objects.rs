@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{GraphReports, GraphView, ObjectFilter, cells};
 use crate::error::Result;
-use crate::graph::{Edge, EdgeKind, NodeIndex, Placement};
+use crate::graph::{Condition, Edge, EdgeKind, NodeIndex, NodeTest, Placement};
 use crate::report::{Facts, Report, Table, Tone, Value, View};
 
 impl GraphReports {
@@ -15,29 +15,12 @@ impl GraphReports {
         let placement =
             Placement { type_name: filter.type_name.clone(), space: filter.space.clone(), page: filter.page };
         let is_placed = (placement != Placement::default()).then(|| heap.source().placed(&placement)).transpose()?;
-        self.analysis.prepare_lookups();
-        let (classes, retention, own_sizes) = (heap.classes(), heap.retention(), heap.own_sizes());
-        let is_wanted = |class| match (filter.class_id, &filter.class) {
-            (Some(id), _) => class == id,
-            (None, name) => name.as_ref().is_none_or(|name| classes.name(class).name == *name),
-        };
-        let wanted: Vec<bool> = classes.ids().map(is_wanted).collect();
-        let selection = self.selection(&filter.among);
-        // A list by class is as long as the class's count, which leaves out what has no size of its own.
-        let min_size = filter.min_size.unwrap_or(is_placed.is_none().into());
-
-        let passes = |&node: &NodeIndex| {
-            wanted[classes.of(node).get()]
-                && own_sizes.get(node.get()) >= min_size
-                && selection.as_ref().is_none_or(|selection| selection.contains(node.get()))
-                && is_placed.as_ref().is_none_or(|is_placed| is_placed(node))
-                && filter.conditions.iter().all(|condition| condition.holds(heap.source(), node))
-        };
-        let found = heap.graph().par_nodes().filter(passes);
-        let mut rows: Vec<_> = found.map(|node| (Reverse(retention.retained(node)), node)).collect();
+        let (has_class, found) = heap.beside_lookups(|| self.passing(filter, is_placed));
+        let retention = heap.retention();
+        let mut rows: Vec<_> = found.into_par_iter().map(|node| (Reverse(retention.retained(node)), node)).collect();
         rows.par_sort_unstable();
 
-        let when_empty = if !wanted.contains(&true) {
+        let when_empty = if !has_class {
             "No class has that name; `heapgrok classes` lists them."
         } else if !filter.conditions.is_empty() && heap.source().stable_id(NodeIndex::ROOT).is_some() {
             "None. A snapshot leaves out most numbers, so a condition on one may never hold; a core has them."
@@ -48,6 +31,33 @@ impl GraphReports {
         let count = Facts::new("").fact("count", "Count", Value::Count(rows.len() as u64));
         let table = self.object_columns(Table::of("objects", &title, rows), |row| row.1).when_empty(when_empty);
         Ok(Report::new(title).with(count).with_main(table))
+    }
+
+    /// Whether the heap has the class that `filter` asks for, and the nodes that pass.
+    fn passing(&self, filter: &ObjectFilter, is_placed: Option<NodeTest>) -> (bool, Vec<NodeIndex>) {
+        let heap = self.analysis();
+        let (classes, own_sizes) = (heap.classes(), heap.own_sizes());
+        let is_wanted = |class| match (filter.class_id, &filter.class) {
+            (Some(id), _) => class == id,
+            (None, name) => name.as_ref().is_none_or(|name| classes.name(class).name == *name),
+        };
+        let wanted: Vec<bool> = classes.ids().map(is_wanted).collect();
+        let selection = self.selection(&filter.among);
+        // A list by class is as long as the class's count, which leaves out what has no size of its own.
+        let min_size = filter.min_size.unwrap_or(is_placed.is_none().into());
+        let passes = |conditions: &mut Vec<Condition>, node: NodeIndex| {
+            wanted[classes.of(node).get()]
+                && own_sizes.get(node.get()) >= min_size
+                && selection.as_ref().is_none_or(|selection| selection.contains(node.get()))
+                && is_placed.as_ref().is_none_or(|is_placed| is_placed(node))
+                && conditions.iter().all(|condition| condition.holds(heap.source(), node))
+        };
+        // Each thread gets a clone of the conditions, which spares them a lock on a regex's cache.
+        let verdicts = heap
+            .graph()
+            .par_nodes()
+            .map_with(filter.conditions.clone(), |conditions, node| passes(conditions, node).then_some(node));
+        (wanted.contains(&true), verdicts.flatten_iter().collect())
     }
 
     /// The nearest to a root first, and weak ones last.
