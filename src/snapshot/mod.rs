@@ -1,5 +1,6 @@
 //! `.heapsnapshot` and `.heaptimeline` files, in and out.
 
+mod digits;
 mod edge_names;
 mod header;
 mod lookup;

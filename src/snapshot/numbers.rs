@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use wide::u8x16;
-
+use super::digits;
 use crate::input::Input;
 use crate::progress::Stage;
 
@@ -11,7 +10,6 @@ use crate::progress::Stage;
 const CHUNK: usize = 128 << 10;
 /// The file's pages are given back in steps of this size, this far behind the reader.
 const RELEASE_STEP: usize = 8 << 20;
-const BLOCK: usize = 64;
 
 /// Hands out an array's text in order. That is the only serial part of reading it, and takes a count of its commas.
 pub struct Chunks<'a> {
@@ -99,33 +97,10 @@ impl Chunk<'_> {
     /// The chunk's numbers, in `buffer`, and how many of them were unreadable and so are 0.
     pub fn parse<'b>(&self, buffer: &'b mut Vec<u64>) -> (&'b [u64], usize) {
         let count = self.records * self.fields;
-        buffer.resize(buffer.len().max(count + BLOCK), 0);
-        let is_plain = self.parse_plain(&mut buffer[..count + BLOCK]) == Some(count);
+        buffer.resize(buffer.len().max(count + digits::SPARE_SLOTS), 0);
+        let is_plain = digits::parse(self.text, self.range.clone(), buffer) == Some(count);
         let unreadable = if is_plain { 0 } else { self.parse_any(&mut buffer[..count]) };
         (&buffer[..count], unreadable)
-    }
-
-    /// Reads text that holds nothing but unsigned integers of up to 15 digits, and returns how many there were. Finding
-    /// the starts of a block's numbers first lets the processor convert several of them at once.
-    fn parse_plain(&self, numbers: &mut [u64]) -> Option<usize> {
-        let (blocks, rest) = self.text[self.range.clone()].as_chunks::<BLOCK>();
-        let mut last_block = [b' '; BLOCK];
-        last_block[..rest.len()].copy_from_slice(rest);
-        let (mut count, mut carry) = (0, 0);
-        for (index, block) in blocks.iter().chain([&last_block]).enumerate() {
-            let digits = digit_positions(block)?;
-            let mut starts = digits & !(digits << 1 | carry);
-            carry = digits >> (BLOCK - 1);
-            // A number may run on into the next block.
-            let text: &[u8; BLOCK + 16] = self.text[self.range.start + index * BLOCK..].first_chunk()?;
-            let found = starts.count_ones() as usize;
-            for number in numbers.get_mut(count..count + found)? {
-                *number = starting(text[starts.trailing_zeros() as usize % BLOCK..].first_chunk()?)?;
-                starts &= starts - 1;
-            }
-            count += found;
-        }
-        Some(count)
     }
 
     /// Reads any JSON number. Old writers let 32-bit fields overflow into negative ones.
@@ -144,51 +119,6 @@ impl Chunk<'_> {
     }
 }
 
-/// A bit for each digit, or `None` if there is anything but digits, commas and white space.
-#[inline]
-fn digit_positions(block: &[u8; BLOCK]) -> Option<u64> {
-    let mut positions = 0;
-    let mut all_known = u8x16::splat(u8::MAX);
-    for (index, &lane) in block.as_chunks::<16>().0.iter().enumerate() {
-        let bytes = u8x16::from_array(lane);
-        let is = |byte: u8| bytes.simd_eq(u8x16::splat(byte));
-        let values = bytes - u8x16::splat(b'0');
-        let digits = values.min(u8x16::splat(9)).simd_eq(values);
-        all_known &= digits | is(b',') | is(b'\n') | is(b' ') | is(b'\r') | is(b'\t');
-        positions |= u64::from(digits.to_bitmask()) << (16 * index);
-    }
-    (all_known.to_bitmask() == u32::from(u16::MAX)).then_some(positions)
-}
-
-/// Marks the bytes of `word` that are no digits, in their fifth bit. Of those that can follow a number only `]` has that
-/// bit as digits do, and it alone has the seventh.
-#[inline]
-fn separators(word: u64) -> u64 {
-    (!word | word >> 2) & u64::from_ne_bytes([0x10; 8])
-}
-
-/// The number at the start of `text`, or `None` if it may go on beyond the end.
-#[inline]
-fn starting(text: &[u8; 16]) -> Option<u64> {
-    let (first, second) = (u128::from_le_bytes(*text) as u64, (u128::from_le_bytes(*text) >> 64) as u64);
-    // One test of the first nine bytes, so that numbers of eight digits take the quick way too.
-    if separators(first) | separators(second) & 0xff != 0 {
-        return Some(leading_value(first));
-    }
-    let more_digits = separators(second).trailing_zeros() / 8;
-    (more_digits < 8).then(|| leading_value(first) * 10u64.pow(more_digits) + leading_value(second))
-}
-
-/// The value of the one to eight digits that `word` starts with.
-#[inline]
-fn leading_value(word: u64) -> u64 {
-    let digit_bits = separators(word).trailing_zeros() & !7;
-    let digits = word.wrapping_shl(digit_bits.wrapping_neg()) & u64::from_ne_bytes([0x0f; 8]);
-    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let quads = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    quads.wrapping_mul(10_000 << 32 | 1) >> 32
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -205,8 +135,8 @@ mod tests {
         ) {
             let expected: Vec<u64> = items.iter().map(|(number, shift, _)| number >> shift).collect();
             let written: Vec<_> = expected.iter().zip(&items).map(|(number, item)| format!("{}{number}", item.2)).collect();
-            let text = format!("[{}]{:100}", written.join(","), "");
-            let range = 1..text.find(']').unwrap();
+            let text = format!("{:50}[{}]{:100}", "9", written.join(","), "");
+            let range = 51..text.find(']').unwrap();
             let chunk = Chunk { text: text.as_bytes(), range, fields: 1, first_record: 0, records: expected.len() };
             prop_assert_eq!(chunk.parse(&mut Vec::new()).0.to_vec(), expected);
         }

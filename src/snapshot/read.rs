@@ -36,7 +36,7 @@ impl Parts {
             nodes: Nodes::default(),
             edges: Edges::default(),
             names: Names::default(),
-            strings: Strings::empty(input.clone()),
+            strings: Strings::with_room(input.clone(), 0),
             others: FxHashMap::default(),
             nodes_found: 0,
             edges_found: 0,
@@ -52,13 +52,20 @@ impl Parts {
                     let mut chunks = chunks(header.node.count);
                     parts.nodes = Nodes::read(header, &mut chunks);
                     (parts.nodes_found, end) = chunks.finish();
+                    parts.nodes.truncate(parts.nodes_found);
                 }
                 "edges" => {
                     let mut chunks = chunks(header.edge.count);
                     parts.edges = Edges::read(header, &mut chunks);
                     (parts.edges_found, end) = chunks.finish();
+                    parts.edges.truncate(parts.edges_found);
                 }
-                "strings" => end = parts.strings.read(start, &stage),
+                "strings" => {
+                    // They are read on one thread, so the others have time for the locations.
+                    let mut strings = Strings::with_room(input.clone(), parts.nodes.tags.len());
+                    (end, ()) = rayon::join(|| strings.read(start, &stage), || parts.locate(input, header, &stage));
+                    parts.strings = strings;
+                }
                 _ => {
                     let Some(range) = members.skip(&name) else { break };
                     end = range.end;
@@ -68,14 +75,17 @@ impl Parts {
             members.resume_at(end);
         }
         parts.is_whole = members.is_at_end();
-        parts.nodes.truncate(parts.nodes_found);
-        parts.edges.truncate(parts.edges_found);
-        if let Some((fields, range)) = header.location.as_ref().zip(parts.others.get("locations")) {
-            let mut chunks = Chunks::new(input, range.start, fields.count, &stage);
-            records::locate(header, fields, &mut chunks, &mut parts.nodes, &mut parts.names);
-            chunks.finish();
-        }
+        parts.locate(input, header, &stage);
         parts
+    }
+
+    /// Reads the locations, if both they and the nodes have come by, and only once.
+    fn locate(&mut self, input: &Input, header: &Header, stage: &Stage) {
+        let Some(fields) = header.location.as_ref().filter(|_| self.nodes_found > 0) else { return };
+        let Some(range) = self.others.remove("locations") else { return };
+        let mut chunks = Chunks::new(input, range.start, fields.count, stage);
+        records::locate(header, fields, &mut chunks, &mut self.nodes, &mut self.names);
+        chunks.finish();
     }
 
     fn warnings(&self, header: &Header) -> Vec<Warning> {

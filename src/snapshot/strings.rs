@@ -8,7 +8,9 @@ use std::sync::Arc;
 use rustc_hash::FxBuildHasher;
 use serde::Deserializer;
 use serde::de::Visitor;
+use wide::u8x32;
 
+use crate::graph::column;
 use crate::input::Input;
 use crate::progress::Stage;
 
@@ -48,8 +50,8 @@ pub struct Strings {
 }
 
 impl Strings {
-    pub fn empty(input: Arc<Input>) -> Self {
-        Self { input, starts: Vec::new(), roles: Vec::new(), weak_map_entries: Vec::new() }
+    pub fn with_room(input: Arc<Input>, count: usize) -> Self {
+        Self { input, starts: column::reserved(count), roles: column::reserved(count), weak_map_entries: Vec::new() }
     }
 
     /// Indexes the array whose `[` is at `start`, and returns the position after it.
@@ -145,12 +147,22 @@ struct Literal<'a> {
 fn literal_at(text: &[u8], start: usize) -> Option<Literal<'_>> {
     let (mut position, mut has_escapes) = (start + 1, false);
     loop {
-        position += memchr::memchr2(b'"', b'\\', text.get(position..)?)?;
+        position += quote_or_backslash(text.get(position..)?)?;
         if text[position] == b'"' {
             return Some(Literal { text: &text[start..=position], has_escapes });
         }
         (position, has_escapes) = (position + 2, true);
     }
+}
+
+/// Most strings are so short that `memchr` takes longer to start than to search.
+#[inline]
+fn quote_or_backslash(text: &[u8]) -> Option<usize> {
+    let early = text.first_chunk().map_or(0, |&bytes| {
+        let bytes = u8x32::from_array(bytes);
+        (bytes.simd_eq(u8x32::splat(b'"')) | bytes.simd_eq(u8x32::splat(b'\\'))).to_bitmask()
+    });
+    if early != 0 { Some(early.trailing_zeros() as usize) } else { memchr::memchr2(b'"', b'\\', text) }
 }
 
 impl<'a> Literal<'a> {
