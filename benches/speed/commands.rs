@@ -1,0 +1,58 @@
+//! Each command line against the loading of its files, and against itself on ten times as much.
+
+use std::cell::LazyCell;
+use std::path::PathBuf;
+
+use crate::subjects::Subject;
+use crate::table::{Finding, Row, Table};
+use crate::timing::{Cost, cost, heapgrok};
+use crate::{Options, mcp};
+
+const RUNS: usize = 3;
+const RUNS_OF_LOADING: usize = 5;
+const MAX_TIMES_THE_LOADING: f64 = 2.0;
+/// Linear, with room for the caches that a larger input outgrows.
+const MAX_TIME_BEYOND_LINEAR: f64 = 1.5;
+const MAX_MEMORY_BEYOND_LINEAR: f64 = 1.1;
+
+pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
+    let median = |task: &str, files: &[PathBuf], runs| Cost::median((0..options.runs(runs)).map(|_| run(task, files)));
+    let large = LazyCell::new(&subject.large);
+    let loading = LazyCell::new(|| {
+        let task = subject.loading?;
+        Some(large.chunks(1).map(|file| median(task, file, RUNS_OF_LOADING).seconds).sum::<f64>())
+    });
+    let tenfold = LazyCell::new(|| {
+        let (files, factor) = subject.tenfold.as_ref()?;
+        // It is timed only once, so it must be in the page cache by then.
+        run(subject.loading?, &files());
+        Some((files(), *factor))
+    });
+    for task in subject.tasks.iter().chain(&subject.variants).filter(|task| options.wants(&subject.name, task)) {
+        let small = subject.small.as_ref().map(|files| median(task, &files(), RUNS));
+        let (loading, large) = (*loading, median(task, &large, RUNS));
+        let tenfold = subject.tasks.contains(task).then(|| tenfold.as_ref()).flatten();
+        let tenfold = tenfold.map(|(files, factor)| (run(task, files), *factor));
+        let mut findings: Vec<Finding> = loading.map(|loading| against_loading(large, loading)).into_iter().collect();
+        findings.extend(tenfold.map(|(tenfold, factor)| growth(large, tenfold, factor)));
+        let tenfold = tenfold.map(|(cost, _)| cost);
+        table.add(Row { input: &subject.name, task, small, large: Some(large), tenfold, findings });
+    }
+}
+
+fn run(task: &str, files: &[PathBuf]) -> Cost {
+    if task == "mcp" { mcp::conversation(&files[0]) } else { cost(&heapgrok(task, files)) }
+}
+
+fn against_loading(cost: Cost, loading: f64) -> Finding {
+    let times = cost.seconds / loading;
+    Finding { text: format!("{times:.1}x the loading"), is_in_line: times <= MAX_TIMES_THE_LOADING }
+}
+
+fn growth(large: Cost, tenfold: Cost, factor: f64) -> Finding {
+    let (time, memory) = (tenfold.seconds / large.seconds, tenfold.times_the_memory_of(large).unwrap_or_default());
+    Finding {
+        text: format!("{factor}x the size takes {time:.1}x the time, {memory:.1}x the memory"),
+        is_in_line: time <= factor * MAX_TIME_BEYOND_LINEAR && memory <= factor * MAX_MEMORY_BEYOND_LINEAR,
+    }
+}

@@ -1,0 +1,119 @@
+//! Each tab of the terminal UI, and the longest that a key keeps the drawing thread from the next one.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossterm::event::{Event, KeyCode};
+use heapgrok::report::{OpenOptions, Session};
+use heapgrok::tui::{App, Settings};
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+
+use crate::Options;
+use crate::subjects::Subject;
+use crate::table::{Finding, Row, Table, duration};
+
+pub const MAX_KEY: Duration = Duration::from_millis(16);
+pub const SCREEN: (u16, u16) = (160, 50);
+const FRAME_WHILE_BUSY: Duration = Duration::from_millis(10);
+
+/// Page and jump; unfold, there and at the end; show a row whole; sort, filter and search.
+const IN_A_TABLE: &str = "jj\x04\x04Glljg]lljljlljlljGhgi\x1bs2\nGgfa\n\x1b/e\nnnN";
+/// Into a flame graph, down it, zoomed, and back.
+const IN_A_FLAME_GRAPH: &str = "gvjjjl\njjG\x1bv";
+/// Three pages deep, and back.
+const THROUGH_LINKS: &str = "g\nG\nj\n\x1b\x1b\x1b";
+/// From the tab of classes to the list of all strings, which in the tenfold heaps has over ten million rows.
+const TO_THE_STRINGS: &str = "/^\\(string\\)$\n\n";
+
+/// The slowest frame and the longest wait for a worker, each with the key that led to it.
+#[derive(Clone, Copy, Default)]
+struct Worst {
+    frame: (Duration, char),
+    wait: (Duration, char),
+}
+
+struct Player {
+    app: App,
+    terminal: Terminal<TestBackend>,
+    tabs: Vec<&'static str>,
+}
+
+impl Player {
+    fn open(files: &[PathBuf]) -> Self {
+        let session = Arc::new(Session::of_files(files, &OpenOptions::default()).expect("the files open"));
+        let shown = session.clone();
+        let terminal = Terminal::new(TestBackend::new(SCREEN.0, SCREEN.1)).expect("the backend is in memory");
+        let mut player = Self { app: App::new(Settings::default(), move || Ok(shown)), terminal, tabs: Vec::new() };
+        player.play("g");
+        Self { tabs: session.tabs().iter().map(|tab| tab.name()).collect(), ..player }
+    }
+
+    fn frame(&mut self, key: Option<char>) -> Duration {
+        let started = Instant::now();
+        key.into_iter().for_each(|key| self.app.handle(event(key)));
+        self.app.poll();
+        self.terminal.draw(|frame| self.app.draw(frame)).expect("the backend is in memory");
+        started.elapsed()
+    }
+
+    fn play(&mut self, keys: &str) -> Worst {
+        let mut worst = Worst::default();
+        for key in keys.chars() {
+            let started = Instant::now();
+            worst.frame = worst.frame.max((self.frame(Some(key)), key));
+            while self.app.is_busy() {
+                std::thread::sleep(FRAME_WHILE_BUSY);
+                worst.frame = worst.frame.max((self.frame(None), key));
+            }
+            worst.wait = worst.wait.max((started.elapsed(), key));
+        }
+        worst
+    }
+
+    /// `None` if the file has no such tab.
+    fn play_in(&mut self, tab: &str, keys: &str) -> Option<Worst> {
+        let index = self.tabs.iter().position(|&name| name == tab)?;
+        Some(self.play(&format!("1{}{keys}", "\t".repeat(index))))
+    }
+}
+
+fn event(key: char) -> Event {
+    let code = match key {
+        '\n' => KeyCode::Enter,
+        '\t' => KeyCode::Tab,
+        '\x04' => KeyCode::PageDown,
+        '\x1b' => KeyCode::Esc,
+        _ => KeyCode::Char(key),
+    };
+    Event::Key(code.into())
+}
+
+pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
+    const TASK: &str = "UI: slowest key";
+    if !subject.has_terminal_ui || !options.wants(&subject.name, TASK) {
+        return;
+    }
+    let mut players = [
+        subject.small.as_ref().map(|files| Player::open(&files())),
+        Some(Player::open(&(subject.large)())),
+        subject.tenfold.as_ref().map(|(files, _)| Player::open(&files())),
+    ];
+    let tabs = players[1].iter().flat_map(|player| &player.tabs);
+    let tour = [IN_A_TABLE, IN_A_FLAME_GRAPH, THROUGH_LINKS].concat();
+    let mut journeys: Vec<_> = tabs.map(|&tab| (tab, tab, tour.clone())).collect();
+    journeys.push(("the list of strings", "Classes", [TO_THE_STRINGS, IN_A_TABLE].concat()));
+    for (place, tab, keys) in journeys {
+        let worsts = players.each_mut().map(|player| player.as_mut()?.play_in(tab, &keys));
+        let Some(large) = worsts[1] else { continue };
+        let (frame, key) = worsts.iter().flatten().map(|worst| worst.frame).max().unwrap_or_default();
+        let wait = format!("longest wait {}, after {:?}", duration(large.wait.0.as_secs_f64()), large.wait.1);
+        let findings = vec![
+            Finding { text: format!("it is {key:?}"), is_in_line: frame <= MAX_KEY },
+            Finding { text: wait, is_in_line: true },
+        ];
+        let [small, large, tenfold] = worsts.map(|worst| worst.map(|worst| worst.frame.0.into()));
+        table.add(Row { input: &subject.name, task: &format!("{TASK} in {place}"), small, large, tenfold, findings });
+    }
+}
