@@ -26,3 +26,7 @@ libfuzzer_sys::fuzz_target!(init: use_one_thread(), |bytes: &[u8]| {
         binary.section(".debug_info");
     }
 });
+
+libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], length: usize, max_length: usize, seed: u32| {
+    heapgrok_fuzz::mutate_text(buffer, length, max_length, seed)
+});
