@@ -25,6 +25,8 @@ pub struct Note<'a> {
     pub owner: &'a [u8],
     pub kind: u32,
     pub body: &'a [u8],
+    /// The rest of the segment.
+    pub following: &'a [u8],
 }
 
 impl ElfHeaders {
@@ -91,7 +93,7 @@ impl ElfHeaders {
             let owner = until_nul(bytes.get(HEADER_SIZE..HEADER_SIZE + owner_size)?);
             let body = bytes.get(body_start..body_start + body_size)?;
             bytes = bytes.get(body_start + body_size.next_multiple_of(4)..).unwrap_or_default();
-            Some(Note { owner, kind, body })
+            Some(Note { owner, kind, body, following: bytes })
         })
     }
 

@@ -15,11 +15,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use address::Address;
-pub use binary::{Binary, Section, Symbol};
+pub use binary::{Binary, Symbol};
 pub use cpu::{Cpu, Register, Registers};
 pub use encoding::Encoding;
 pub use files::FileSearch;
-pub use memory::{Mapping, Memory, MemorySizes, Region};
+pub use memory::{Mapping, Memory, Region};
 pub use module::{Module, file_name};
 
 use crate::error::{Error, Result, Warning};

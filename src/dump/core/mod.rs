@@ -7,7 +7,7 @@ mod signals;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use goblin::elf::program_header::PT_LOAD;
+use goblin::elf::program_header::{PT_LOAD, PT_NULL};
 
 use self::notes::{MappedFile, Notes};
 use super::elf::ElfHeaders;
@@ -49,6 +49,13 @@ fn shortcomings(headers: &ElfHeaders, notes: &Notes, file_size: u64) -> Vec<Warn
         let (has, of) = (text::bytes(file_size), text::bytes(full_size));
         let message = format!("the core is cut short at {has} of {of}; check ulimit -c and the free disk space");
         warnings.push(Warning::new("truncated", message));
+    }
+    if headers.segments_of(PT_NULL).next().is_some() {
+        warnings
+            .push(Warning::new("damaged", "some of the core's segments have no header, so their memory is missing"));
+    }
+    if notes.break_off && !notes.threads.is_empty() {
+        warnings.push(Warning::new("damaged", "the core's notes are damaged, so threads and modules may be missing"));
     }
     if notes.threads.is_empty() {
         warnings.push(Warning::new("no_threads", "the core's notes are missing or damaged, so it shows no threads"));

@@ -6,7 +6,7 @@ use goblin::elf::note::{NT_FILE, NT_PRPSINFO, NT_PRSTATUS, NT_SIGINFO};
 use goblin::elf::program_header::PT_NOTE;
 
 use super::signals::Signal;
-use crate::dump::elf::ElfHeaders;
+use crate::dump::elf::{ElfHeaders, Note, PAGE_SIZE};
 use crate::dump::encoding::{c_string, clamped};
 use crate::dump::{Address, Cpu, Crash, Encoding, Process, Registers, Thread};
 
@@ -19,6 +19,8 @@ pub struct Notes {
     pub files: Vec<MappedFile>,
     /// The auxiliary vector, by `AT_*` number.
     pub auxiliary: HashMap<u64, u64>,
+    /// Whether damage hides the notes after some point. Each is found from the size of the one before.
+    pub break_off: bool,
     signal: Option<Signal>,
 }
 
@@ -31,23 +33,35 @@ pub struct MappedFile {
 
 impl Notes {
     pub fn read(headers: &ElfHeaders, bytes: &[u8]) -> Self {
-        let (mut notes, encoding) = (Self::default(), headers.encoding);
-        let segments = headers.segments_of(PT_NOTE).map(|segment| clamped(bytes, segment.p_offset, segment.p_filesz));
-        for note in segments.flat_map(|segment| headers.notes(segment)).filter(|note| note.owner == b"CORE") {
-            // A note that is too short is passed over, and the others still tell what they can.
-            match note.kind {
-                NT_PRSTATUS => notes.add_thread(headers.cpu(), encoding, note.body),
-                NT_PRPSINFO => notes.set_process(encoding, note.body),
-                NT_SIGINFO if notes.threads.len() <= 1 => notes.set_signal(encoding, note.body),
-                NT_AUXV => notes.set_auxiliary(encoding, note.body),
-                NT_FILE => notes.add_files(encoding, note.body),
-                _ => None,
-            };
+        let mut notes = Self::default();
+        for segment in headers.segments_of(PT_NOTE) {
+            let mut unread = clamped(bytes, segment.p_offset, segment.p_filesz);
+            let is_whole = unread.len() as u64 == segment.p_filesz;
+            for note in headers.notes(unread) {
+                notes.add(headers, &note);
+                unread = note.following;
+            }
+            let is_padding = unread.len() < PAGE_SIZE as usize && unread.iter().all(|&byte| byte == 0);
+            notes.break_off |= is_whole && !is_padding;
         }
         for thread in &mut notes.threads {
             thread.is_main = Some(thread.id) == notes.process.id;
         }
         notes
+    }
+
+    /// A note that is too short is passed over, and the others still tell what they can.
+    fn add(&mut self, headers: &ElfHeaders, note: &Note) -> Option<()> {
+        let encoding = headers.encoding;
+        match note.kind {
+            _ if note.owner != b"CORE" => None,
+            NT_PRSTATUS => self.add_thread(headers.cpu(), encoding, note.body),
+            NT_PRPSINFO => self.set_process(encoding, note.body),
+            NT_SIGINFO if self.threads.len() <= 1 => self.set_signal(encoding, note.body),
+            NT_AUXV => self.set_auxiliary(encoding, note.body),
+            NT_FILE => self.add_files(encoding, note.body),
+            _ => None,
+        }
     }
 
     /// The thread that took the signal comes first.

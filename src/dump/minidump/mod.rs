@@ -36,7 +36,6 @@ pub fn read(input: Arc<Input>, search: &FileSearch) -> Result<Dump> {
     let encoding = Encoding { big_endian: minidump.endian == Endian::Big, word_size: if is_32_bit { 4 } else { 8 } };
     let (cpu, os) = system.as_ref().map_or((Cpu::Other, Os::Other), |system| (cpu_of(system), os_of(system)));
     let mut streams = Streams { minidump: &minidump, bytes: input.bytes(), encoding, cpu, warnings: Vec::new() };
-    streams.check_length();
     if cpu == Cpu::Other {
         streams
             .warnings
@@ -45,6 +44,7 @@ pub fn read(input: Arc<Input>, search: &FileSearch) -> Result<Dump> {
     let process = streams.process(system.as_ref());
     let thread_list = streams.get::<MinidumpThreadList>("thread list");
     let exception = streams.get::<MinidumpException>("exception record");
+    streams.check_length(thread_list.as_ref(), exception.as_ref());
     let (regions, mappings) = (streams.regions(thread_list.as_ref()), streams.mappings());
     Ok(Dump {
         kind: Kind::Minidump,
@@ -103,9 +103,12 @@ impl<'a> Streams<'a> {
         }
     }
 
-    fn check_length(&mut self) {
-        let ends = self.minidump.all_streams().map(|stream| stream.location);
-        if ends.map(|at| u64::from(at.rva) + u64::from(at.data_size)).any(|end| end > self.bytes.len() as u64) {
+    /// The threads' registers are in no stream, and may come after the last.
+    fn check_length(&mut self, threads: Option<&MinidumpThreadList>, exception: Option<&MinidumpException>) {
+        let of_threads = threads.iter().flat_map(|list| &list.threads).map(|thread| thread.raw.thread_context);
+        let contexts = of_threads.chain(exception.map(|exception| exception.raw.thread_context));
+        let parts = self.minidump.all_streams().map(|stream| stream.location).chain(contexts);
+        if parts.map(|at| u64::from(at.rva) + u64::from(at.data_size)).any(|end| end > self.bytes.len() as u64) {
             self.note_truncation();
         }
     }

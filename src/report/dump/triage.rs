@@ -108,7 +108,7 @@ fn examine(
     let signature = if *shape == StackShape::default() { signature(&diagnosis, stack) } else { names().join(" | ") };
     let sentence = diagnosis::sentence(&stacks, &diagnosis);
     let named = |warning: Warning| match warning.code {
-        "truncated" | "damaged_stream" | "no_threads" => {
+        "truncated" | "damaged" | "damaged_stream" | "no_threads" => {
             Warning::new(warning.code, format!("{}: {}", path.display(), warning.message))
         }
         _ => warning,

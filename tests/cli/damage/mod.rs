@@ -1,5 +1,6 @@
 //! Files that are damaged, cut short, re-saved or past a limit, and runs that cannot finish.
 
+mod findings;
 #[cfg(target_os = "linux")]
 mod limits;
 mod resaved;

@@ -39,6 +39,16 @@ fn a_minidump_cut_short_keeps_what_came_before() {
 }
 
 #[test]
+fn a_minidump_that_has_lost_only_registers_says_so() {
+    const THREAD_LIST: u64 = 3;
+    let mut minidump = idle_minidump();
+    let just_past_the_list = minidump.bytes().len() as u64 + 52;
+    let thread = [packed(4, &[1, 77, 0, 0, 0]), packed(8, &[0, STACK, 0]), packed(4, &[256, just_past_the_list])];
+    minidump.stream(THREAD_LIST, &thread.concat());
+    assert!(warning_codes(&json("stacks", minidump.file().path(), &[])).contains(&"truncated"));
+}
+
+#[test]
 fn a_damaged_stream_costs_only_itself() {
     const THREAD_NAMES: u64 = 24;
     let mut minidump = idle_minidump();
