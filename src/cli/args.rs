@@ -54,7 +54,10 @@ pub struct OutputOptions {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Why the process died, and where its memory is
-    Summary { file: PathBuf },
+    Summary {
+        /// A core, minidump, heap snapshot or profile
+        file: PathBuf,
+    },
 
     #[command(flatten)]
     Graph(graph::Command),

@@ -45,11 +45,9 @@ fn schema(argument: &Arg) -> Value {
     } else {
         value
     };
-    let help = argument
-        .get_help()
-        .map(ToString::to_string)
-        .or(parses_to::<PathBuf>(argument).then(|| "A file's path".to_owned()));
-    help.into_iter().for_each(|help| schema["description"] = help.into());
+    if let Some(help) = argument.get_help() {
+        schema["description"] = help.to_string().into();
+    }
     schema
 }
 

@@ -28,6 +28,7 @@ pub enum Command {
     },
     /// When the live objects of an allocation timeline were allocated
     Timeline {
+        /// A .heaptimeline
         file: PathBuf,
         #[command(flatten)]
         span: Span,

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::HEAP_HELP;
 use crate::cli::Invocation;
 use crate::error::Result;
 use crate::report::graph::{ClassFilter, DEFAULT_DEPTH, GraphView, ObjectFilter};
@@ -13,36 +14,42 @@ const REF_HELP: &str = "An address (0x3f2a0041), a snapshot id (@1234) or a path
 pub enum Command {
     /// Live objects by class, with the memory that they retain
     Classes {
+        #[arg(help = HEAP_HELP)]
         file: PathBuf,
         #[command(flatten)]
         filter: ClassFilter,
     },
     /// Single objects, largest first
     Objects {
+        #[arg(help = HEAP_HELP)]
         file: PathBuf,
         #[command(flatten)]
         filter: ObjectFilter,
     },
     /// One object and what it points to
     Inspect {
+        #[arg(help = HEAP_HELP)]
         file: PathBuf,
         #[arg(value_name = "REF", help = REF_HELP)]
         reference: String,
     },
     /// What points to an object
     Retainers {
+        #[arg(help = HEAP_HELP)]
         file: PathBuf,
         #[arg(value_name = "REF", help = REF_HELP)]
         reference: String,
     },
     /// The shortest paths from a root to an object: why it is alive
     Paths {
+        #[arg(help = HEAP_HELP)]
         file: PathBuf,
         #[arg(value_name = "REF", help = REF_HELP)]
         reference: String,
     },
     /// The tree of what would be freed with each object, for the whole heap or below one object
     Dominators {
+        #[arg(help = HEAP_HELP)]
         file: PathBuf,
         #[arg(value_name = "REF", help = REF_HELP)]
         reference: Option<String>,
@@ -51,7 +58,10 @@ pub enum Command {
         depth: usize,
     },
     /// Strings that are there more than once, by the bytes that they waste
-    Strings { file: PathBuf },
+    Strings {
+        #[arg(help = HEAP_HELP)]
+        file: PathBuf,
+    },
     /// Leak suspects: where memory accumulates in one heap, or what survives or grows in a series
     Leaks {
         /// One heap, or several of one program with the oldest first
@@ -63,7 +73,9 @@ pub enum Command {
     },
     /// How the count and size of each class changed from one heap to another
     Diff {
+        #[arg(help = HEAP_HELP)]
         before: PathBuf,
+        /// A later one of the same program. Two profiles can be compared too
         after: PathBuf,
         /// Exit with status 3 if the heap grew by more than this, such as 10MB
         #[arg(long, value_name = "SIZE", value_parser = parse_size)]

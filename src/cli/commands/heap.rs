@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use super::PAGES_HELP;
 use crate::cli::Invocation;
 use crate::consts::{self, Label};
 use crate::error::{Error, Result};
@@ -14,22 +15,30 @@ use crate::text;
 pub enum Command {
     /// The heap's spaces, or the pages of one
     Spaces {
+        #[arg(help = PAGES_HELP)]
         file: PathBuf,
         /// List the pages of this space
         #[arg(long, value_name = "NAME")]
         space: Option<String>,
     },
     /// Every object in a dump's pages, live or dead, by V8's instance type
-    Types { file: PathBuf },
+    Types {
+        #[arg(help = PAGES_HELP)]
+        file: PathBuf,
+    },
     /// The whole of a string, a script's or function's source, or a buffer's bytes, written out as they are
     Extract {
+        #[arg(help = PAGES_HELP)]
         file: PathBuf,
         /// An address (0x3f2a0041) or a path (globalThis.app.logo)
         #[arg(value_name = "REF")]
         reference: String,
     },
     /// The environment variables that a dumped Node.js process started with, which no other command shows
-    Environment { file: PathBuf },
+    Environment {
+        #[arg(help = PAGES_HELP)]
+        file: PathBuf,
+    },
     /// The tables that describe each build of V8
     #[command(subcommand)]
     Consts(Consts),
@@ -46,6 +55,7 @@ pub enum Consts {
     },
     /// Make a table from a Node.js executable or libnode, which is read and never run
     Generate {
+        /// For x64 Linux, with its symbols
         #[arg(value_name = "EXE")]
         executable: PathBuf,
         #[command(flatten)]
@@ -53,6 +63,7 @@ pub enum Consts {
     },
     /// Make a table from V8's v8heapconst.py
     Import {
+        /// The v8heapconst.py of the build that was dumped
         file: PathBuf,
         #[command(flatten)]
         label: Label,

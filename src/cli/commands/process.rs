@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::DUMP_HELP;
 use crate::cli::Invocation;
 use crate::error::Result;
 use crate::report::dump::{Inventory, ProcessView};
@@ -15,12 +16,14 @@ const MAX_INSTRUCTIONS: i64 = 1_000_000;
 pub enum Command {
     /// Every thread's JavaScript and native frames
     Stacks {
+        #[arg(help = DUMP_HELP)]
         file: PathBuf,
         #[command(flatten)]
         shape: StackShape,
     },
     /// One frame's receiver, arguments and source, or its words on the stack
     Frame {
+        #[arg(help = DUMP_HELP)]
         file: PathBuf,
         /// The number that `stacks` gives it
         number: usize,
@@ -30,16 +33,22 @@ pub enum Command {
     },
     /// A thread's registers, each with what it points to
     Registers {
+        #[arg(help = DUMP_HELP)]
         file: PathBuf,
         /// The thread's id [default: the one that crashed]
         #[arg(long, value_name = "ID")]
         thread: Option<u64>,
     },
     /// The executable and libraries that were loaded
-    Modules { file: PathBuf },
+    Modules {
+        #[arg(help = DUMP_HELP)]
+        file: PathBuf,
+    },
     /// The words at an address, each with what it points to; without one, the dump's memory regions
     Memory {
+        #[arg(help = DUMP_HELP)]
         file: PathBuf,
+        /// In hexadecimal
         #[arg(value_parser = parse_address)]
         address: Option<u64>,
         /// How many words to show
@@ -49,7 +58,9 @@ pub enum Command {
     /// The machine code around an address, or around the crash
     #[command(alias = "disasm")]
     Disassemble {
+        #[arg(help = DUMP_HELP)]
         file: PathBuf,
+        /// In hexadecimal
         #[arg(value_parser = parse_address)]
         address: Option<u64>,
         /// How many instructions to show
@@ -58,6 +69,7 @@ pub enum Command {
     },
     /// Find a word, bytes or text in all of a dump's memory
     Search {
+        #[arg(help = DUMP_HELP)]
         file: PathBuf,
         /// A word (0x7f3a2c001234), bytes (hex:deadbeef) or a regular expression
         pattern: Pattern,
