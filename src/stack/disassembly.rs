@@ -47,6 +47,7 @@ pub fn decode(memory: &Memory, cpu: Cpu, address: Address) -> Option<Instruction
             let is_page = decoded.is_some_and(|decoded| decoded.opcode == armv8::a64::Opcode::ADRP);
             (ARM_LENGTH, decoded.map(|decoded| decoded.to_string()), relative.filter(|_| !is_page))
         }
+        Cpu::Arm if is_pair_from_pc(&bytes) => (ARM_LENGTH, None, None),
         Cpu::Arm => match armv7::InstDecoder::default().decode(&mut U8Reader::new(&bytes)) {
             Ok(decoded) => (decoded.len().to_const() as usize, Some(decoded.to_string()), None),
             Err(_) => (ARM_LENGTH, None, None),
@@ -54,6 +55,13 @@ pub fn decode(memory: &Memory, cpu: Cpu, address: Address) -> Option<Instruction
         Cpu::S390x | Cpu::Other => return None,
     };
     Some(Instruction { address, bytes: bytes.get(..len)?.to_vec(), text, target, ..Instruction::default() })
+}
+
+/// An `ldrd` or `strd` of r15 and the register after it. There is none, and the decoder panics.
+fn is_pair_from_pc(bytes: &[u8]) -> bool {
+    const MASK: u32 = 0x0e10_f0d0;
+    const PATTERN: u32 = 0x0000_f0d0;
+    bytes.first_chunk().is_some_and(|&word| u32::from_le_bytes(word) & MASK == PATTERN)
 }
 
 fn decode_x86(cpu: Cpu, bytes: &[u8], address: Address) -> Option<Instruction> {

@@ -5,6 +5,8 @@ use std::io;
 use fastrand::Rng;
 use heapgrok::error::Result;
 use heapgrok::export::{self, Format};
+use heapgrok::report::calls::CallOptions;
+use heapgrok::report::dump::ProcessView;
 use heapgrok::report::graph::{ClassFilter, GraphView, ObjectFilter, Part};
 use heapgrok::report::{OpenOptions, Report, Section, Session, Table, View};
 
@@ -16,7 +18,7 @@ pub fn without_modules() -> OpenOptions {
     OpenOptions { sysroot: Some(concat!(env!("CARGO_MANIFEST_DIR"), "/src").into()), ..OpenOptions::default() }
 }
 
-/// The file's tabs, and the views of a heap that only a command leads to.
+/// The file's tabs, and the views that only a command leads to.
 pub fn views(session: &Session) -> Vec<View> {
     let classes = |garbage, only| GraphView::Classes(ClassFilter { garbage, only, ..ClassFilter::default() });
     let conditions = vec!["/^[a-n]/~7".parse().unwrap()];
@@ -28,9 +30,15 @@ pub fn views(session: &Session) -> Vec<View> {
         GraphView::Inspect { reference: "globalThis".to_owned() },
         GraphView::Paths { reference: r#"globalThis.app.sessions.get("k1").user"#.to_owned() },
     ];
-    let tabs = session.tabs();
-    let has_heap = tabs.iter().any(|tab| matches!(tab, View::Graph(_)));
-    tabs.into_iter().chain(of_heap.map(View::from).into_iter().filter(|_| has_heap)).collect()
+    let mut views = session.tabs();
+    if views.iter().any(|tab| matches!(tab, View::Graph(_))) {
+        views.extend(of_heap.map(View::from));
+    }
+    if views.iter().any(|tab| matches!(tab, View::Process(_))) {
+        views.push(View::Process(ProcessView::Disassembly { address: None, count: ROWS_EXPORTED }));
+        views.push(CallOptions::default().into());
+    }
+    views
 }
 
 /// Exports `view` and the views that a chain of its links leads to, and gives the first report.
