@@ -39,6 +39,11 @@ pub fn microseconds(time: u64) -> String {
     }
 }
 
+/// `[0xde, 0x0d]` as `de0d`.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// Control characters, line separators and bidirectional overrides: what could move or reorder a terminal's text.
 pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

@@ -4,8 +4,9 @@ use goblin::container::Ctx;
 use goblin::elf::program_header::{PT_LOAD, PT_NOTE};
 use goblin::elf::{Elf, Header, ProgramHeader, SectionHeader, header, note};
 
-use super::encoding::{clamped, hex, until_nul};
+use super::encoding::{clamped, until_nul};
 use super::{Cpu, Encoding};
+use crate::text::hex;
 
 /// `e_phnum` where the real count is in the first section header.
 const PN_XNUM: u16 = 0xffff;

@@ -41,7 +41,3 @@ pub fn until_nul(bytes: &[u8]) -> &[u8] {
 pub fn c_string(bytes: &[u8]) -> String {
     String::from_utf8_lossy(until_nul(bytes)).into_owned()
 }
-
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
+use tempfile::NamedTempFile;
 
 pub fn project_file(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -15,6 +16,12 @@ pub fn project_file(path: &str) -> PathBuf {
 
 pub fn sample(name: &str) -> PathBuf {
     project_file("samples").join(name)
+}
+
+pub fn file_of(content: impl AsRef<[u8]>) -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, content).unwrap();
+    file
 }
 
 /// `heapgrok COMMAND FILE ARGUMENTS…`, not yet run.

@@ -193,7 +193,7 @@ fn convert_module(module: &MinidumpModule, is_executable: bool) -> Module {
         Some(CodeView::Pdb70(info)) if module.raw.time_date_stamp == 0 && module.name.contains(".so") => {
             let id = &info.signature;
             let bytes = [&id.data1.to_le_bytes()[..], &id.data2.to_le_bytes(), &id.data3.to_le_bytes(), &id.data4];
-            Some(super::encoding::hex(&bytes.concat()))
+            Some(crate::text::hex(&bytes.concat()))
         }
         _ => module.code_identifier().map(|id| id.as_str().to_owned()),
     };

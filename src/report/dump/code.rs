@@ -7,8 +7,9 @@ use super::{memory, stacks::title};
 use crate::dump::{Address, Thread};
 use crate::error::{Error, Result};
 use crate::report::{Report, Table, Tone, Value};
-use crate::stack::disassembly::{self, Instruction};
+use crate::stack::disassembly;
 use crate::stack::{Meaning, Stacks};
+use crate::text::hex;
 
 const INSTRUCTIONS_BEFORE: usize = 8;
 
@@ -55,9 +56,9 @@ pub fn disassemble(stacks: &Arc<Stacks>, address: Option<Address>, count: usize)
     let table = Table::of("instructions", &title, instructions)
         .for_people("", move |row| if row.address == address { "=>" } else { "" })
         .column("address", "Address", |row| Value::Address(row.address.0))
-        .for_scripts("bytes", |row| Value::private(hex(row)))
+        .for_scripts("bytes", |row| Value::private(hex(&row.bytes)))
         .column("text", "Instruction", |row| {
-            Value::private(row.text.clone().unwrap_or_else(|| format!("(bad) {}", hex(row))))
+            Value::private(row.text.clone().unwrap_or_else(|| format!("(bad) {}", hex(&row.bytes))))
         })
         .column("target", "Target", move |row| name(&namer, row.target?))
         .for_scripts("current", move |row| row.address == address)
@@ -72,8 +73,4 @@ fn name(stacks: &Stacks, address: Address) -> Option<String> {
         Meaning::Code(site) | Meaning::Data(site) => symbol_text(&site),
         _ => None,
     }
-}
-
-fn hex(instruction: &Instruction) -> String {
-    instruction.bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -1,15 +1,8 @@
 //! Profiles made by hand, whose trees are known.
 
 use serde_json::{Value, json};
-use tempfile::NamedTempFile;
 
-use crate::support::{self, heapgrok, named, refusal, warning_codes};
-
-pub fn file(content: impl AsRef<[u8]>) -> NamedTempFile {
-    let file = NamedTempFile::new().unwrap();
-    std::fs::write(&file, content).unwrap();
-    file
-}
+use crate::support::{self, file_of, heapgrok, named, refusal, warning_codes};
 
 fn frame(name: &str) -> Value {
     json!({ "functionName": name, "url": "", "lineNumber": -1, "columnNumber": -1 })
@@ -37,7 +30,7 @@ const STACKS: [(&str, i64); 4] = [("mababc", 40), ("mab", 30), ("mc", 20), ("m",
 
 fn folded(profile: &Value, options: &[&str]) -> String {
     let text =
-        support::text("calltree", file(profile.to_string()).path(), &[options, &["--export", "folded"]].concat());
+        support::text("calltree", file_of(profile.to_string()).path(), &[options, &["--export", "folded"]].concat());
     let mut lines: Vec<_> = text.lines().map(|line| line.replace(';', "")).collect();
     lines.sort();
     lines.join(", ")
@@ -61,7 +54,7 @@ fn options_reshape_the_stacks() {
 
 #[test]
 fn recursion_is_counted_once_and_callers_are_grouped() {
-    let document = support::json("calltree", file(profile(&STACKS).to_string()).path(), &["--bottom-up"]);
+    let document = support::json("calltree", file_of(profile(&STACKS).to_string()).path(), &["--bottom-up"]);
     let b = named(&document["functions"], "b");
     assert_eq!((&b["self"], &b["total"], &document["unit"]), (&json!(30), &json!(70), &json!("microseconds")));
     let c = &document["root"]["children"][0];
@@ -71,7 +64,7 @@ fn recursion_is_counted_once_and_callers_are_grouped() {
 
 #[test]
 fn the_text_forms_are_as_documented() {
-    let profile = file(profile(&STACKS).to_string());
+    let profile = file_of(profile(&STACKS).to_string());
     let forms = [&[][..], &["--export", "sample"]].map(|options| support::text("calltree", profile.path(), options));
     insta::assert_snapshot!(forms.join("\n"));
 }
@@ -83,7 +76,8 @@ fn samples_out_of_order_are_put_in_order() {
 
 #[test]
 fn several_profiles_are_spliced_and_two_compared() {
-    let (before, after) = (file(profile(&STACKS).to_string()), file(profile(&[("mc", 5), ("md", 7)]).to_string()));
+    let (before, after) =
+        (file_of(profile(&STACKS).to_string()), file_of(profile(&[("mc", 5), ("md", 7)]).to_string()));
     let later = after.path().to_str().unwrap();
     let root = &support::json("calltree", before.path(), &[later])["root"];
     assert_eq!((&root["total"], &named(&root["children"], later)["children"][0]["total"]), (&json!(112), &json!(12)));
@@ -112,13 +106,13 @@ fn a_damaged_profile_says_how() {
         (changed(|profile| profile["nodes"][6]["id"] = json!(1)), "two nodes have the id 1"),
         (changed(|profile| profile["timeDeltas"] = json!([1])), "4 samples but 1 times"),
     ] {
-        let message = refusal(&mut heapgrok("calltree", file(text).path(), &[]), 1);
+        let message = refusal(&mut heapgrok("calltree", file_of(text).path(), &[]), 1);
         assert!(message.contains(cause), "{message}");
     }
     let nested = json!({ "head": { "callFrame": frame("(root)"), "selfSize": 0, "children": [{ "callFrame": frame("a"), "selfSize": 80 }] } });
     for whole in [profile(&[("a", 10)]).to_string(), nested.to_string()] {
         for length in (12..whole.len()).step_by(7) {
-            let message = refusal(&mut heapgrok("calltree", file(&whole[..length]).path(), &[]), 1);
+            let message = refusal(&mut heapgrok("calltree", file_of(&whole[..length]).path(), &[]), 1);
             assert!(message.contains("is cut short"), "{}: {message}", &whole[..length]);
         }
     }
@@ -129,12 +123,12 @@ fn profiles_are_read_however_they_were_saved() {
     let clean = profile(&STACKS);
     let mut reversed = clean.clone();
     reversed["nodes"].as_array_mut().unwrap().reverse();
-    let expected = support::text("calltree", file(clean.to_string()).path(), &[]);
+    let expected = support::text("calltree", file_of(clean.to_string()).path(), &[]);
     for text in [format!("\u{feff}{clean:#}").replace('\n', "\r\n"), reversed.to_string()] {
-        assert_eq!(support::text("calltree", file(text).path(), &[]), expected);
+        assert_eq!(support::text("calltree", file_of(text).path(), &[]), expected);
     }
     let half_a_pair = clean.to_string().replace("\"m\"", r#""m\ud83d""#);
-    assert_eq!(support::json("calltree", file(half_a_pair).path(), &[])["root"]["total"], 100);
+    assert_eq!(support::json("calltree", file_of(half_a_pair).path(), &[])["root"]["total"], 100);
 }
 
 #[test]
@@ -142,7 +136,7 @@ fn hit_counts_stand_in_for_missing_samples_with_a_warning() {
     let nodes = json!([{ "id": 1, "callFrame": frame("a"), "hitCount": 3 }, { "id": 2, "callFrame": frame("b"), "hitCount": 1, "parent": 1 }]);
     let document = support::json(
         "calltree",
-        file(json!({ "nodes": nodes, "startTime": 0, "endTime": 400 }).to_string()).path(),
+        file_of(json!({ "nodes": nodes, "startTime": 0, "endTime": 400 }).to_string()).path(),
         &[],
     );
     let a = named(&document["functions"], "a");
@@ -154,7 +148,7 @@ fn a_recursion_of_any_depth_is_read_and_merged() {
     const DEPTH: usize = 30_000;
     let node = |name| format!(r#"{{"callFrame":{},"selfSize":1,"children":["#, frame(name));
     let opening = (node("a") + &node("leaf") + "]}," + &node("b")).repeat(DEPTH);
-    let deep = file(format!(r#"{{"head":{opening}{}}}"#, "]}".repeat(2 * DEPTH)));
+    let deep = file_of(format!(r#"{{"head":{opening}{}}}"#, "]}".repeat(2 * DEPTH)));
     let flat = support::text("calltree", deep.path(), &["--flat", "--export", "csv"]);
     assert!(flat.contains(&format!("{DEPTH},{},,a,", 3 * DEPTH)), "{flat}");
     let merged = support::text("calltree", deep.path(), &["--merge-recursive-frames", "2", "--export", "folded"]);

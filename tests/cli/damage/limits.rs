@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
-use super::{file_of, unpacked};
-use crate::support::{refusal, sample, stdout};
+use super::unpacked;
+use crate::support::{file_of, refusal, sample, stdout};
 
 /// 200 MB that it can write to, and 10 seconds.
 const FRUGAL: &str = "ulimit -d 200000 && ulimit -t 10";

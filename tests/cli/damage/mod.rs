@@ -10,15 +10,7 @@ mod terminal;
 mod tour;
 mod variants;
 
-use tempfile::NamedTempFile;
-
 use crate::support::sample;
-
-fn file_of(bytes: impl AsRef<[u8]>) -> NamedTempFile {
-    let file = NamedTempFile::new().unwrap();
-    std::fs::write(&file, bytes).unwrap();
-    file
-}
 
 fn unpacked(name: &str) -> Vec<u8> {
     zstd::decode_all(std::fs::File::open(sample(name)).unwrap()).unwrap()

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::{file_of, unpacked};
-use crate::support::{json, project_file};
+use super::unpacked;
+use crate::support::{file_of, json, project_file};
 
 fn utf_16(text: &str, encode: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(encode).collect()

@@ -10,8 +10,8 @@ use heapgrok::report::{Session, View};
 use regex::Regex;
 
 use super::specimen::{Patch, Specimen};
-use super::{file_of, tour};
-use crate::support::project_file;
+use super::tour;
+use crate::support::{file_of, project_file};
 
 /// The shares of the variants, in tenths.
 const SCRAMBLED: usize = 7;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use heapgrok::dump::{Address, Dump, FileSearch};
 use heapgrok::input::Input;
 
-use super::synthetic::{CODE, Cpu, Minidump, STACK, core_of_segments, file_of, packed, x64_registers};
-use crate::support::{heapgrok, json, project_file, refusal, rows, warning_codes};
+use super::synthetic::{CODE, Cpu, Minidump, STACK, core_of_segments, packed, x64_registers};
+use crate::support::{file_of, heapgrok, json, project_file, refusal, rows, warning_codes};
 
 fn open(path: &Path) -> Dump {
     Dump::open(Arc::new(Input::open(path).unwrap()), &FileSearch::default()).unwrap()
@@ -56,6 +56,17 @@ fn a_damaged_stream_costs_only_itself() {
     let stacks = json("stacks", minidump.file().path(), &[]);
     assert_eq!(stacks["threads"][0]["frames"][0]["module"], "app");
     assert!(warning_codes(&stacks).contains(&"damaged_stream"));
+}
+
+#[test]
+fn a_load_into_a_register_that_does_not_exist_is_no_instruction() {
+    const LDRD_PC: u64 = 0xe1c0_f0d0;
+    const LDRD_R2: u64 = 0xe1c0_20d0;
+    let mut minidump = Minidump::new(Cpu::Arm, &[0; 16], &[]);
+    minidump.add_memory(&[(CODE, &packed(4, &[LDRD_PC, LDRD_R2]))]);
+    let code = json("disassemble", minidump.file().path(), &[&format!("{CODE:#x}")]);
+    let texts: Vec<_> = rows(&code["instructions"]).iter().map(|instruction| &instruction["text"]).collect();
+    assert_eq!(texts, ["(bad) d0f0c0e1", "ldrd r2, r3, [r0]"]);
 }
 
 #[test]

@@ -1,18 +1,12 @@
 //! Small dumps built in code, for what no runtime at hand writes.
 
-use std::fs;
-
 use tempfile::NamedTempFile;
+
+use crate::support::file_of;
 
 pub const STACK: u64 = 0x7000_0000;
 pub const CODE: u64 = 0x40_0000;
 pub const CODE_SIZE: u64 = 0x1_0000;
-
-pub fn file_of(bytes: &[u8]) -> NamedTempFile {
-    let file = NamedTempFile::new().unwrap();
-    fs::write(&file, bytes).unwrap();
-    file
-}
 
 /// Little-endian numbers of `size` bytes each.
 pub fn packed(size: usize, numbers: &[u64]) -> Vec<u8> {
@@ -95,7 +89,7 @@ impl Minidump {
     }
 
     pub fn file(&self) -> NamedTempFile {
-        file_of(&self.bytes())
+        file_of(self.bytes())
     }
 }
 

@@ -7,9 +7,8 @@ mod views;
 use std::path::PathBuf;
 
 use serde_json::Value;
-use tempfile::NamedTempFile;
 
-use crate::support::sample;
+use crate::support::{file_of, sample};
 
 /// Of `samples/programs/shop.js`, which keeps 2,000 sessions.
 fn shop() -> PathBuf {
@@ -22,10 +21,4 @@ fn shop_bytes() -> Vec<u8> {
 
 fn shop_json() -> Value {
     serde_json::from_slice(&shop_bytes()).unwrap()
-}
-
-fn file_of(bytes: impl AsRef<[u8]>) -> NamedTempFile {
-    let file = NamedTempFile::new().unwrap();
-    std::fs::write(&file, bytes).unwrap();
-    file
 }
