@@ -1,45 +1,65 @@
 //! CSV: a report's main table, or `field,value` pairs for a report that has none.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::outline::{self, Entry};
+use super::walk::{Entry, Walk};
 use crate::report::{Report, Section, Table, Value};
 use crate::text;
 
 pub fn write(report: &Report, limit: usize, out: &mut dyn Write) -> io::Result<()> {
     let Some(table) = report.main_table() else { return write_fields(report, limit, out) };
-    let below = (0..table.len().min(limit)).take_while(|_| table.export_depth > 0).find_map(|row| table.children(row));
+    let mut rows = 0..table.len().min(limit);
+    let below = match table.export_depth {
+        // A path's steps are all in one of its cells, which JSON can nest and CSV cannot.
+        0 => rows.next().and_then(|row| table.children(row)).filter(|members| column_of(table, members).is_some()),
+        _ => rows.find_map(|row| table.children(row)),
+    };
     match below {
-        Some(children) if table.is_continued_by(&children) => write_tree(table, limit, out),
-        Some(children) => write_groups(table, &children, limit, out),
-        None => {
-            write_records(out, [keys(table).collect()])?;
-            let count = table.len().min(limit);
-            super::write_rows(out, count, |rows, bytes| write_records(bytes, rows.map(|row| cells(table, row))))
-        }
+        Some(members) if !table.is_continued_by(&members) => write_groups(table, &members, limit, out),
+        _ => write_rows(table, below.is_some(), limit, out),
     }
 }
 
-fn write_tree(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<()> {
-    let header = std::iter::once("depth".to_owned()).chain(keys(table)).collect();
-    let rows = outline::entries(table, Some(limit)).filter_map(|entry| match entry {
-        Entry::Row { table, row, depth, .. } => Some([vec![depth.to_string()], cells(&table, row)].concat()),
-        Entry::Omitted { .. } => None,
-    });
-    write_records(out, std::iter::once(header).chain(rows))
+fn write_rows(table: &Table, is_tree: bool, limit: usize, out: &mut dyn Write) -> io::Result<()> {
+    write_records(out, [is_tree.then(|| "depth".to_owned()).into_iter().chain(keys(table)).collect()])?;
+    Walk::new(table, Some(limit)).write(out, |batch, bytes| {
+        let mut writer = csv::Writer::from_writer(bytes);
+        batch.for_each(|entry| {
+            let Entry::Row { table, row, depth, .. } = entry else { return Ok(()) };
+            if is_tree {
+                writer.write_field(itoa::Buffer::new().format(depth))?;
+            }
+            for (column, _) in table.columns_for_scripts() {
+                writer.write_field(&*field(&table.cell(row, column)))?;
+            }
+            Ok(writer.write_record(None::<&str>)?)
+        })?;
+        writer.flush()
+    })
+}
+
+/// Which of a row's cells for scripts holds the same as the table below it, if any does.
+fn column_of(table: &Table, members: &Table) -> Option<usize> {
+    keys(table).position(|key| key == members.key)
 }
 
 /// A line for each member of each group, which repeats the group's cells.
 fn write_groups(table: &Table, example: &Table, limit: usize, out: &mut dyn Write) -> io::Result<()> {
-    let header: Vec<String> = keys(table).chain(keys(example)).collect();
+    let repeated = column_of(table, example);
+    let own = |cells: Vec<String>| {
+        cells.into_iter().enumerate().filter(|&(index, _)| Some(index) != repeated).map(|(_, cell)| cell)
+    };
+    let header: Vec<String> = own(keys(table).collect()).chain(keys(example)).collect();
     write_records(out, [header.clone()])?;
+    // No limit cuts a cell short in JSON either.
+    let most_members = if repeated.is_some() { usize::MAX } else { limit };
     for row in 0..table.len().min(limit) {
-        let group = cells(table, row);
+        let group: Vec<String> = own(cells(table, row)).collect();
         match table.children(row).filter(|members| !members.is_empty()) {
             Some(members) => {
-                let lines =
-                    (0..members.len().min(limit)).map(|member| [group.clone(), cells(&members, member)].concat());
-                write_records(out, lines)?;
+                let line = |member| [group.clone(), cells(&members, member)].concat();
+                write_records(out, (0..members.len().min(most_members)).map(line))?;
             }
             None => write_records(out, [[&group[..], &vec![String::new(); header.len() - group.len()]].concat()])?,
         }
@@ -51,12 +71,15 @@ fn write_fields(report: &Report, limit: usize, out: &mut dyn Write) -> io::Resul
     let mut lines = vec![vec!["field".to_owned(), "value".to_owned()]];
     for section in &report.sections {
         match section {
-            Section::Headline { key, text } => lines.push(vec![(*key).to_owned(), field(text)]),
-            Section::Listing { key, text, .. } => lines.push(vec![(*key).to_owned(), defused(text)]),
+            Section::Headline { key, text } => lines.push(vec![(*key).to_owned(), field(text).into()]),
+            Section::Listing { key, text, .. } => lines.push(vec![(*key).to_owned(), defused(text).into()]),
             Section::Facts(facts) => {
                 let prefix = facts.key.map_or(String::new(), |key| format!("{key}."));
                 let entries = facts.entries.iter().filter(|fact| fact.audience.includes_scripts());
-                lines.extend(entries.map(|fact| vec![defused(&format!("{prefix}{}", fact.key)), field(&fact.value)]));
+                lines.extend(
+                    entries
+                        .map(|fact| vec![defused(&format!("{prefix}{}", fact.key)).into(), field(&fact.value).into()]),
+                );
             }
             Section::Table(table) => {
                 for row in 0..table.len().min(limit) {
@@ -85,21 +108,24 @@ fn keys(table: &Table) -> impl Iterator<Item = String> {
 }
 
 fn cells(table: &Table, row: usize) -> Vec<String> {
-    table.columns_for_scripts().map(|(column, _)| field(&table.cell(row, column))).collect()
+    table.columns_for_scripts().map(|(column, _)| field(&table.cell(row, column)).into()).collect()
 }
 
-fn field(value: &Value) -> String {
+fn field(value: &Value) -> Cow<'_, str> {
     match value {
-        Value::Absent | Value::Unknown => String::new(),
-        Value::Flag(flag) => flag.to_string(),
-        Value::Address(_) | Value::Reference(_) => value.to_string(),
+        Value::Absent | Value::Unknown => "".into(),
+        Value::Flag(flag) => flag.to_string().into(),
+        Value::Address(_) | Value::Reference(_) => value.to_string().into(),
         Value::Text(text) | Value::Private { text, .. } => defused(text),
-        _ => value.amount().map_or_else(|| defused(&value.to_string()), |amount| amount.to_string()),
+        _ => match value.amount() {
+            Some(amount) => itoa::Buffer::new().format(amount).to_owned().into(),
+            None => defused(&value.to_string()).into_owned().into(),
+        },
     }
 }
 
 /// A leading apostrophe keeps a spreadsheet from running the text as a formula.
-fn defused(text: &str) -> String {
+fn defused(text: &str) -> Cow<'_, str> {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
-    format!("{}{}", if is_formula { "'" } else { "" }, text::printable(text))
+    if is_formula { format!("'{}", text::printable(text)).into() } else { text::printable(text) }
 }

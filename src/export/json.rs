@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::walk::{Entry, Walk};
 use crate::report::{Facts, Report, Section, Shape, Table};
 use crate::text;
 
@@ -63,66 +64,43 @@ fn write_facts(facts: &Facts, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<()> {
-    if matches!(table.shape, Shape::Calls | Shape::Flame) && table.len() == 1 {
-        write!(out, ",\n\"{}\":", table.key)?;
-        return write_row_and_descendants(table, 0, limit, out);
-    }
-    write!(out, ",\n\"{}\":[", table.key)?;
-    let write_row = |row, out: &mut dyn Write| {
-        writeln!(out, "{}", comma(row))?;
-        write_row_and_descendants(table, row, limit, out)
-    };
-    match table.shape {
-        Shape::Rows => super::write_rows(out, table.len().min(limit), |mut rows, bytes| {
-            rows.try_for_each(|row| write_row(row, bytes))
-        })?,
-        // One row of these can have millions below it, which must not wait in memory.
-        _ => (0..table.len().min(limit)).try_for_each(|row| write_row(row, out))?,
-    }
-    out.write_all(b"]")?;
-    write_omitted(table, limit, ",\n", out)
-}
-
-fn write_omitted(table: &Table, limit: usize, separator: &str, out: &mut dyn Write) -> io::Result<()> {
-    match table.len().saturating_sub(limit) {
-        0 => Ok(()),
-        omitted => member(out, separator, &format!("{}_omitted", table.key), &omitted),
-    }
-}
-
-fn write_row_and_descendants(table: &Table, row: usize, limit: usize, out: &mut dyn Write) -> io::Result<()> {
-    let mut open: Vec<(Table, usize)> = Vec::new();
-    open.extend(begin_row(table, row, table.export_depth > 0, out)?.map(|children| (children, 0)));
-    loop {
-        let descend = open.len() < table.export_depth;
-        let Some((siblings, next)) = open.last_mut() else { return Ok(()) };
-        if *next == siblings.len().min(limit) {
-            out.write_all(b"]")?;
-            write_omitted(siblings, limit, ",", out)?;
-            out.write_all(b"}")?;
-            open.pop();
-            continue;
+    let is_one_object = matches!(table.shape, Shape::Calls | Shape::Flame) && table.len() == 1;
+    write!(out, ",\n\"{}\":{}", table.key, if is_one_object { "" } else { "[" })?;
+    let write_entry = |entry: Entry, out: &mut Vec<u8>| match entry {
+        Entry::Row { table: rows, row, depth, below } => {
+            if depth > 0 || !is_one_object {
+                writeln!(out, "{}", comma(row))?;
+            }
+            write_cells(rows, row, out)?;
+            match below {
+                Some(below) => write!(out, ",\"{}\":[", below.key),
+                None if depth < table.export_depth && rows.shape != Shape::Rows => out.write_all(b",\"children\":[]}"),
+                None => out.write_all(b"}"),
+            }
         }
-        writeln!(out, "{}", comma(*next))?;
-        let children = begin_row(siblings, *next, descend, out)?;
-        *next += 1;
-        open.extend(children.map(|children| (children, 0)));
-    }
+        Entry::End { depth: 0, .. } if is_one_object => Ok(()),
+        Entry::End { table, omitted, depth } => {
+            out.push(b']');
+            if omitted > 0 {
+                member(out, if depth == 0 { ",\n" } else { "," }, &format!("{}_omitted", table.key), &omitted)?;
+            }
+            out.write_all(if depth == 0 { b"" } else { b"}" })
+        }
+    };
+    // The one object is no array, so no limit cuts it away.
+    let walk = Walk::new(table, Some(limit)).with_groups();
+    let walk = if is_one_object { walk.with_all_top_rows() } else { walk };
+    walk.write(out, |batch, bytes| batch.for_each(|entry| write_entry(entry, bytes)))
 }
 
-/// Writes a row's own cells. If it has children, their array is left open and they are returned.
-fn begin_row(table: &Table, row: usize, descend: bool, out: &mut dyn Write) -> io::Result<Option<Table>> {
-    out.write_all(b"{")?;
+/// Leaves the row's object open.
+fn write_cells(table: &Table, row: usize, out: &mut Vec<u8>) -> io::Result<()> {
+    out.push(b'{');
     for (index, (column, heading)) in table.columns_for_scripts().enumerate() {
-        member(out, comma(index), heading.key, &table.cell(row, column))?;
+        [comma(index), "\"", heading.key, "\":"].iter().for_each(|part| out.extend_from_slice(part.as_bytes()));
+        write_value(out, &table.cell(row, column))?;
     }
-    let children = if descend { table.children(row) } else { None };
-    match &children {
-        Some(children) => write!(out, ",\"{}\":[", children.key)?,
-        None if descend && table.shape != Shape::Rows => out.write_all(b",\"children\":[]}")?,
-        None => out.write_all(b"}")?,
-    }
-    Ok(children)
+    Ok(())
 }
 
 fn comma(index: usize) -> &'static str {

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::outline::{self, Entry};
+use super::outline;
+use super::walk::{Entry, Walk};
 use crate::report::{Column, Report, Section, Table, Value};
 use crate::text;
 
@@ -51,15 +52,16 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
     let columns = || table.columns_for_people();
     write_line(out, columns().map(|(_, column)| column.title.to_owned()))?;
     write_line(out, columns().map(|(index, _)| table.cell(0, index).amount().map_or("---", |_| "--:").to_owned()))?;
-    for entry in outline::entries(table, limit) {
+    let write_entry = |entry: Entry, out: &mut Vec<u8>| {
         let cells = match entry {
-            Entry::Row { table, row, depth } => outline::cells(&table, row, depth, TREE_STEP),
-            Entry::Omitted { count, depth: 0 } => return writeln!(out, "\n{}", outline::omission(count)),
-            Entry::Omitted { count, depth } => outline::omission_cells(table, count, depth, TREE_STEP),
+            Entry::Row { table, row, depth, .. } => outline::cells(table, row, depth, TREE_STEP),
+            Entry::End { omitted: 0, .. } => return Ok(()),
+            Entry::End { omitted, depth: 0, .. } => return writeln!(out, "\n{}", outline::omission(omitted)),
+            Entry::End { omitted, depth, .. } => outline::omission_cells(table, omitted, depth, TREE_STEP),
         };
-        write_line(out, columns().zip(cells).map(|((_, column), value)| cell(column, &value)))?;
-    }
-    Ok(())
+        write_line(out, columns().zip(cells).map(|((_, column), value)| cell(column, &value)))
+    };
+    Walk::new(table, limit).write(out, |batch, bytes| batch.for_each(|entry| write_entry(entry, bytes)))
 }
 
 fn write_line(out: &mut dyn Write, cells: impl Iterator<Item = String>) -> io::Result<()> {
@@ -79,12 +81,13 @@ fn escaped(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     let text = text::printable(text);
     for (index, character) in text.char_indices() {
-        let starts_link = text[index..].starts_with("://") || character == '.' && text[..index].ends_with("www");
+        let starts_link = || text[index..].starts_with("://") || character == '.' && text[..index].ends_with("www");
         match character {
             '<' => safe.push_str("&lt;"),
             '>' => safe.push_str("&gt;"),
             '&' => safe.push_str("&amp;"),
-            _ if starts_link || "\\`*_[]|~#$@".contains(character) => safe.extend(['\\', character]),
+            'a'..='z' | '0'..='9' | ' ' => safe.push(character),
+            _ if starts_link() || "\\`*_[]|~#$@".contains(character) => safe.extend(['\\', character]),
             _ => safe.push(character),
         }
     }

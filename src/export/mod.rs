@@ -8,11 +8,11 @@ mod markdown;
 mod outline;
 mod stacks;
 mod text;
+mod walk;
 
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use rayon::prelude::*;
 
 pub use destination::Destination;
 
@@ -87,23 +87,4 @@ pub fn write(report: &Report, format: Format, limit: Option<usize>, out: &mut dy
         Format::Csv => csv::write(report, limit.unwrap_or(usize::MAX), out),
         Format::Markdown => markdown::write(&report.for_people(), limit, out),
     }
-}
-
-/// Renders rows on all cores and writes them in order, holding only a few batches at a time.
-fn write_rows(
-    out: &mut dyn Write,
-    count: usize,
-    render: impl Fn(std::ops::Range<usize>, &mut Vec<u8>) -> io::Result<()> + Sync,
-) -> io::Result<()> {
-    const BATCH: usize = 1024;
-    const WAVE: usize = 32 * BATCH;
-    let batch = |start: usize| {
-        let mut bytes = Vec::new();
-        render(start..count.min(start + BATCH), &mut bytes).map(|()| bytes)
-    };
-    for wave in (0..count).step_by(WAVE) {
-        let batches: Vec<_> = (wave..count.min(wave + WAVE)).into_par_iter().step_by(BATCH).map(batch).collect();
-        batches.into_iter().try_for_each(|bytes| out.write_all(&bytes?))?;
-    }
-    Ok(())
 }

@@ -1,52 +1,11 @@
-//! A table and the tables below its rows, in reading order.
+//! What the formats for people share: groups, a tree's indentation, and the notes on rows that are left out.
 
+use super::walk::shown_rows;
 use crate::report::{Table, Value};
 use crate::text;
 
 /// Deeper rows say their depth instead of moving further right, or a deep tree's text would grow quadratically.
 pub const MAX_INDENT: usize = 40;
-
-pub enum Entry {
-    Row {
-        table: Table,
-        row: usize,
-        depth: usize,
-    },
-    /// The rest of a table, beyond the limit.
-    Omitted {
-        count: usize,
-        depth: usize,
-    },
-}
-
-/// The rows of `table` and of the trees that continue it. Without a `limit`, each table gives its top rows.
-pub fn entries(table: &Table, limit: Option<usize>) -> impl Iterator<Item = Entry> + use<> {
-    let export_depth = table.export_depth;
-    let mut open = vec![(table.clone(), 0)];
-    std::iter::from_fn(move || {
-        loop {
-            let depth = open.len().checked_sub(1)?;
-            let (table, next) = &mut open[depth];
-            if *next == shown_rows(table, limit) {
-                let count = table.len() - *next;
-                open.pop();
-                if count == 0 {
-                    continue;
-                }
-                return Some(Entry::Omitted { count, depth });
-            }
-            let (table, row) = (table.clone(), *next);
-            *next += 1;
-            let children = if depth < export_depth { table.children(row) } else { None };
-            open.extend(children.filter(|children| table.is_continued_by(children)).map(|children| (children, 0)));
-            return Some(Entry::Row { table, row, depth });
-        }
-    })
-}
-
-fn shown_rows(table: &Table, limit: Option<usize>) -> usize {
-    table.len().min(limit.unwrap_or(table.top_rows))
-}
 
 /// The tables below the shown rows, if they are of another kind than `table`: the frames of each thread, say.
 /// Each carries its own title.

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::outline::{self, Entry};
+use super::outline;
+use super::walk::{Entry, Walk};
 use crate::report::{Column, Facts, Report, Section, Shape, Table, Value};
 use crate::text;
 
@@ -14,6 +15,7 @@ const BAR_WIDTH: usize = 10;
 const MAX_COLUMN_WIDTH: usize = 56;
 /// Column widths come from this many rows, so that a long table streams.
 const MEASURED_ROWS: usize = 1000;
+const USUAL_LINE_LENGTH: usize = 256;
 
 /// Deeper than the calls of any real program go. Past it, the text would grow with the square of the depth.
 const MAX_OUTLINE_DEPTH: usize = 2000;
@@ -38,16 +40,18 @@ pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::
 }
 
 fn write_outline(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
-    outline::entries(table, limit).try_for_each(|entry| {
+    let write_entry = |entry: Entry, out: &mut Vec<u8>| {
         let (line, depth) = match entry {
-            Entry::Row { table, row, depth } => {
-                let cells = outline::cells(&table, row, 0, "").into_iter().filter(|cell| *cell != Value::Absent);
+            Entry::Row { table, row, depth, .. } => {
+                let cells = outline::cells(table, row, 0, "").into_iter().filter(|cell| *cell != Value::Absent);
                 (cells.map(|cell| cell.to_string()).collect::<Vec<_>>().join(": "), depth)
             }
-            Entry::Omitted { count, depth } => (outline::omission(count), depth),
+            Entry::End { omitted: 0, .. } => return Ok(()),
+            Entry::End { omitted, depth, .. } => (outline::omission(omitted), depth),
         };
         writeln!(out, "{}{line}", "  ".repeat(depth.min(MAX_OUTLINE_DEPTH)))
-    })
+    };
+    Walk::new(table, limit).write(out, |batch, bytes| batch.for_each(|entry| write_entry(entry, bytes)))
 }
 
 fn heading(title: &str, out: &mut dyn Write) -> io::Result<()> {
@@ -72,17 +76,23 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
     if table.is_empty() {
         return writeln!(out, "{MARGIN}{}", text::printable(&table.when_empty));
     }
-    let mut lines = outline::entries(table, limit).map(|entry| match entry {
-        Entry::Row { table, row, depth } => Line::Cells(outline::cells(&table, row, depth, "  ")),
-        Entry::Omitted { count, depth: 0 } => Line::Note(outline::omission(count)),
-        Entry::Omitted { count, depth } => Line::Cells(outline::omission_cells(table, count, depth, "  ")),
-    });
-    let measured: Vec<Line> = lines.by_ref().take(MEASURED_ROWS).collect();
+    let line_of = |entry: Entry| match entry {
+        Entry::Row { table, row, depth, .. } => Some(Line::Cells(outline::cells(table, row, depth, "  "))),
+        Entry::End { omitted: 0, .. } => None,
+        Entry::End { omitted, depth: 0, .. } => Some(Line::Note(outline::omission(omitted))),
+        Entry::End { omitted, depth, .. } => Some(Line::Cells(outline::omission_cells(table, omitted, depth, "  "))),
+    };
+    let mut walk = Walk::new(table, limit);
+    let measured: Vec<Line> = std::iter::from_fn(|| walk.next(line_of)).flatten().take(MEASURED_ROWS).collect();
     let grid = Grid::fitting(table, &measured);
-    let titles = table.columns_for_people().map(|(_, column)| column.title.into()).collect();
-    std::iter::once(Line::Cells(titles)).chain(measured).chain(lines).try_for_each(|line| match line {
+    let write_line = |line: Line, out: &mut dyn Write| match line {
         Line::Cells(cells) => writeln!(out, "{}", grid.line(&cells).trim_end()),
         Line::Note(note) => writeln!(out, "{MARGIN}{note}"),
+    };
+    let titles = table.columns_for_people().map(|(_, column)| column.title.into()).collect();
+    std::iter::once(Line::Cells(titles)).chain(measured).try_for_each(|line| write_line(line, out))?;
+    walk.write(out, |batch, bytes| {
+        batch.for_each(|entry| line_of(entry).map_or(Ok(()), |line| write_line(line, bytes)))
     })
 }
 
@@ -129,7 +139,7 @@ impl<'a> Grid<'a> {
 
     fn line(&self, cells: &[Value]) -> String {
         let last = self.columns.iter().rposition(|slot| slot.width.is_some());
-        let mut line = String::new();
+        let mut line = String::with_capacity(USUAL_LINE_LENGTH);
         for (index, (slot, cell)) in self.columns.iter().zip(cells).enumerate() {
             let Some(width) = slot.width else { continue };
             let whole = cell.to_string();

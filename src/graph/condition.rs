@@ -11,7 +11,7 @@ use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 use regex::Regex;
 
-use super::{NodeIndex, Source};
+use super::{Analysis, NodeIndex, NodeKind};
 
 /// `NAME`, `NAME=TEXT`, `NAME!=TEXT`, `NAME~REGEX`, `NAME<NUMBER` and so on, where NAME may be a `/REGEX/`.
 #[derive(Clone, Debug)]
@@ -70,7 +70,13 @@ impl FromStr for Condition {
 }
 
 impl Condition {
-    pub fn holds(&self, source: &dyn Source, node: NodeIndex) -> bool {
+    pub fn holds(&self, heap: &Analysis, node: NodeIndex) -> bool {
+        // These are most of a heap, and in a dump it takes several reads to find that one has no properties.
+        let kind = heap.graph().kind(node);
+        if kind.is_string() || matches!(kind, NodeKind::Number | NodeKind::Array) {
+            return false;
+        }
+        let source = heap.source();
         let passes = |text: &str| self.test.passes(text);
         match &self.property {
             Property::Named(name) => source.property_text(node, name).is_some_and(|text| passes(&text)),

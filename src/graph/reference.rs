@@ -79,7 +79,7 @@ fn string(text: &str) -> IResult<&str, String> {
 
 /// `text` as a string literal, which is how previews and REFs write it.
 pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    serde_json::to_string(text).expect("a string can be written to memory")
 }
 
 impl fmt::Display for Step {

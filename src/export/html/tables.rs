@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use super::escaped;
-use crate::export::outline::{self, Entry};
+use crate::export::outline;
+use crate::export::walk::{Entry, Walk};
 use crate::report::{Column, Table, Tone, Value};
 
 /// A flat table scrolls and sorts, so it has more rows than its text form.
@@ -34,14 +35,8 @@ fn write_rows(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::R
         return writeln!(out, "<p class=\"note\">{}</p>", escaped(&table.when_empty));
     }
     let is_tree = table.export_depth > 0 && table.children(0).is_some();
-    let mut entries = outline::entries(table, limit.or((!is_tree).then_some(FLAT_ROWS)));
-    let shown: Vec<Entry> = entries.by_ref().take(limit.map_or(MAX_LINES, |_| usize::MAX)).collect();
-    let cells = |entry: &Entry| match entry {
-        Entry::Row { table, row, depth } => outline::cells(table, *row, *depth, TREE_STEP),
-        Entry::Omitted { .. } => Vec::new(),
-    };
-    let rows: Vec<Vec<Value>> = shown.iter().map(cells).collect();
-    let of_column = |index: usize| rows.iter().filter_map(move |cells| cells.get(index));
+    let (rows, closing) = shown_rows(table, limit, is_tree);
+    let of_column = |index: usize| rows.iter().filter_map(move |(_, cells)| cells.get(index));
     let columns = table.columns_for_people().map(|(_, column)| column).enumerate();
     let columns: Vec<_> = columns.filter(|&(index, _)| of_column(index).any(|cell| *cell != Value::Absent)).collect();
 
@@ -55,20 +50,33 @@ fn write_rows(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::R
         write!(out, "<th{class}>{}", escaped(column.title))?;
     }
     writeln!(out, "<tbody>")?;
-    let mut closing = entries.next().map(|_| "… and more (--limit N shows more)".to_owned());
-    for (entry, cells) in shown.iter().zip(&rows) {
-        match entry {
-            Entry::Row { table, row, .. } => {
-                write!(out, "<tr{}>", tone_class(table.tone(*row)))?;
-                columns.iter().try_for_each(|&(index, column)| write_cell(column, &cells[index], out))?;
-                writeln!(out)?;
-            }
-            Entry::Omitted { count, depth: 0 } => closing = Some(outline::omission(*count)),
-            Entry::Omitted { .. } => {}
-        }
+    for (tone, cells) in &rows {
+        write!(out, "<tr{}>", tone_class(*tone))?;
+        columns.iter().try_for_each(|&(index, column)| write_cell(column, &cells[index], out))?;
+        writeln!(out)?;
     }
     writeln!(out, "</table></div>")?;
     closing.map_or(Ok(()), |note| writeln!(out, "<p class=\"note\">{note}</p>"))
+}
+
+/// Each row's tone and cells, and what to say of the rows that are left out.
+fn shown_rows(table: &Table, limit: Option<usize>, is_tree: bool) -> (Vec<(Tone, Vec<Value>)>, Option<String>) {
+    let mut walk = Walk::new(table, limit.or((!is_tree).then_some(FLAT_ROWS)));
+    let (mut rows, mut closing) = (Vec::new(), None);
+    while closing.is_none() {
+        let visit = |entry: Entry| match entry {
+            Entry::Row { .. } if limit.is_none() && rows.len() == MAX_LINES => {
+                closing = Some("… and more (--limit N shows more)".to_owned());
+            }
+            Entry::Row { table, row, depth, .. } => {
+                rows.push((table.tone(row), outline::cells(table, row, depth, TREE_STEP)));
+            }
+            Entry::End { omitted: omitted @ 1.., depth: 0, .. } => closing = Some(outline::omission(omitted)),
+            Entry::End { .. } => {}
+        };
+        let Some(()) = walk.next(visit) else { break };
+    }
+    (rows, closing)
 }
 
 fn tone_class(tone: Tone) -> &'static str {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::dump::Binary;
 use crate::error::{Error, Result};
 use crate::gccause::{Cause, CauseTree, Causes};
-use crate::report::{Report, Shape, Table, TableBuilder, Tone, Value};
+use crate::report::{Branches, Report, Shape, Table, TableBuilder, Tone, Value};
 use crate::text;
 
 pub fn of_causes(causes: Causes, pattern: &Regex, shortest: bool) -> Result<Report> {
@@ -47,9 +47,7 @@ impl CauseReports {
 
 fn report(causes: Arc<Causes>, roots: Vec<(Cause, String)>, shortest: bool) -> Report {
     let row = |(cause, name)| Row { causes: causes.clone(), cause, place: Place::Root { name, shortest } };
-    Report::new("GC causes")
-        .with_warnings(&causes.warnings)
-        .with_main(table("trees", roots.into_iter().map(row).collect()))
+    Report::new("GC causes").with_warnings(&causes.warnings).with_main(table(roots.into_iter().map(row).collect()))
 }
 
 struct Row {
@@ -80,7 +78,7 @@ impl Row {
         self.causes.indirect_calls(Some(self.cause).filter(|&cause| !self.causes.can_collect(cause))?)
     }
 
-    fn children(&self) -> Option<Table> {
+    fn branches(&self) -> Option<Branches<Self>> {
         let (tree, node) = match &self.place {
             Place::Root { shortest: true, .. } => (Arc::new(self.causes.shortest_path(self.cause)), 0),
             Place::Root { .. } => (Arc::new(self.causes.tree(self.cause)), 0),
@@ -92,20 +90,20 @@ impl Row {
             place: Place::Inside(tree.clone(), child),
         };
         let rows: Vec<Self> = tree.nodes[node].1.iter().map(row).collect();
-        (!rows.is_empty()).then(|| table("children", rows).build())
+        (!rows.is_empty()).then(|| Branches::of(rows))
     }
 }
 
-fn table(key: &'static str, rows: Vec<Row>) -> TableBuilder<Row> {
+fn table(rows: Vec<Row>) -> TableBuilder<Row> {
     let verdict = |count| format!("no direct path; {} not followed", text::plural(count, "indirect call"));
-    Table::of(key, "", rows)
+    Table::of("trees", "", rows)
         .column("name", "Function", Row::name)
         .for_scripts("symbol", |row| row.causes.symbol(row.cause).to_owned())
         .for_scripts("reaches_gc", |row| row.causes.can_collect(row.cause))
         .for_scripts("indirect_calls", |row| row.indirect_calls().map(Value::Count))
         .for_people("Verdict", move |row| row.indirect_calls().map(verdict))
         .tone(|row| if row.causes.is_collection(row.cause) { Tone::Alarm } else { Tone::Plain })
-        .children(Row::children)
+        .branches(Row::branches)
         .top_rows(usize::MAX)
         .shape(Shape::Outline)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{CallOptions, Listing, count, count_title};
 use crate::calltree::{Branch, CallTree, Function, Node, Totals, Unit};
 use crate::error::Warning;
-use crate::report::{Shape, Table, TableBuilder, Tone, Value, View};
+use crate::report::{Branches, Shape, Table, TableBuilder, Tone, Value, View};
 
 /// Text shows a call if it has one part in this many of the whole.
 const SHOWN_SHARE: u64 = 200;
@@ -22,19 +22,18 @@ pub fn amount(unit: Unit, amount: u64) -> Value {
 
 pub fn calls(tree: &Arc<CallTree>, listing: Listing) -> (TableBuilder<Branch>, Option<Warning>) {
     if listing != Listing::BottomUp {
-        return (level("root", tree, vec![tree.top_down()], listing), None);
+        return (table(tree, tree.top_down(), listing), None);
     }
     let message = format!("exports follow callers for {MAX_BOTTOM_UP_DEPTH} levels, and some stacks are deeper");
     let warning = (tree.height() > MAX_BOTTOM_UP_DEPTH).then(|| Warning::new("depth_limited", message));
-    (level("root", tree, vec![tree.bottom_up()], listing).export_depth(MAX_BOTTOM_UP_DEPTH), warning)
+    (table(tree, tree.bottom_up(), listing).export_depth(MAX_BOTTOM_UP_DEPTH), warning)
 }
 
-fn level(key: &'static str, tree: &Arc<CallTree>, branches: Vec<Branch>, listing: Listing) -> TableBuilder<Branch> {
+fn table(tree: &Arc<CallTree>, root: Branch, listing: Listing) -> TableBuilder<Branch> {
     let (unit, whole) = (tree.unit, tree.total(Node::ROOT).amount);
-    let shown = branches.iter().filter(|branch| branch.total.amount >= whole / SHOWN_SHARE).count();
     let own = move |branch: &Branch| amount(unit, branch.own.amount);
     let total = move |branch: &Branch| amount(unit, branch.total.amount);
-    let table = Table::of(key, "", branches);
+    let table = Table::of("root", "", vec![root]);
     let table = match listing {
         Listing::BottomUp => table.column("self", "Self", own).share_of(whole).for_scripts("total", total),
         _ => table.column("total", "Total", total).share_of(whole).column("self", "Self", own).share_of(whole),
@@ -45,11 +44,11 @@ fn level(key: &'static str, tree: &Arc<CallTree>, branches: Vec<Branch>, listing
         _ => table.for_scripts("count", move |branch| count(&counted, branch.total)),
     };
     function_columns(table, tree, |tree, branch| &tree.functions()[branch.function.get()])
-        .children(move |branch| {
+        .branches(move |branch| {
             let branches = parent.branches(branch);
-            (!branches.is_empty()).then(|| level("children", &parent, branches, listing).build())
+            let shown = branches.partition_point(|branch| branch.total.amount >= whole / SHOWN_SHARE);
+            (!branches.is_empty()).then(|| Branches::of(branches).top_rows(shown))
         })
-        .top_rows(shown)
         .shape(if listing == Listing::Flame { Shape::Flame } else { Shape::Calls })
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{GraphReports, cells};
 use crate::graph::{Analysis, EdgeIndex, EdgeKind, NodeIndex};
-use crate::report::{Report, Shape, Table, Value, View};
+use crate::report::{Branches, Report, Shape, Table, Value, View};
 use crate::text;
 
 /// Shorter chains are ordinary nesting.
@@ -32,7 +32,7 @@ struct Row {
     span: Span,
     node: NodeIndex,
     /// From its dominator, if that points straight to it.
-    edge: Option<EdgeIndex>,
+    edge: Option<(NodeIndex, EdgeIndex)>,
 }
 
 impl Span {
@@ -72,9 +72,10 @@ impl Span {
 
     fn rows(self, heap: &Analysis) -> Vec<Row> {
         let (graph, retention) = (heap.graph(), heap.retention());
-        let edges = self.members(heap).flat_map(|member| graph.edges(retention.node_at(member)).rev());
-        let edges: FxHashMap<NodeIndex, EdgeIndex> =
-            edges.filter(|edge| !edge.tag.is(EdgeKind::Weak)).map(|edge| (edge.target, edge.index)).collect();
+        let members = self.members(heap).map(|member| retention.node_at(member));
+        let edges = members.flat_map(|from| graph.edges(from).rev().map(move |edge| (from, edge)));
+        let edges = edges.filter(|(_, edge)| !edge.tag.is(EdgeKind::Weak));
+        let edges: FxHashMap<NodeIndex, _> = edges.map(|(from, edge)| (edge.target, (from, edge.index))).collect();
         let mut positions: Vec<_> =
             self.below(heap).map(|child| (Reverse(retention.retained_at(child)), child)).collect();
         positions.sort_unstable();
@@ -86,14 +87,36 @@ impl Span {
     }
 }
 
+/// The rows below one span. They are sorted only when one of them is looked at.
+struct Level {
+    heap: Arc<Analysis>,
+    above: Span,
+    len: usize,
+    /// How many of them text shows.
+    large: usize,
+    rows: OnceLock<Vec<Row>>,
+}
+
+impl Level {
+    fn new(heap: &Arc<Analysis>, above: Span, whole: u64) -> Self {
+        let retention = heap.retention();
+        let is_large = |child| retention.retained_at(child) > whole / SHOWN_SHARE;
+        let count = |(len, large), child| (len + 1, large + usize::from(is_large(child)));
+        let (len, large) = above.below(heap).fold((0, 0), count);
+        Self { heap: heap.clone(), above, len, large, rows: OnceLock::new() }
+    }
+
+    fn row(&self, index: usize) -> Row {
+        self.rows.get_or_init(|| self.above.rows(&self.heap))[index]
+    }
+}
+
 impl GraphReports {
     pub(super) fn dominators(&self, node: NodeIndex, depth: usize) -> Report {
         self.analysis.prepare_lookups();
         let (heap, retention) = (self.analysis(), self.analysis.retention());
         let top = Span::single(retention.position(node));
-        let table = self.level("objects", top, retention.retained(node), depth);
-        // Sorts the first level now, rather than while it is being drawn.
-        (0..table.len().min(1)).for_each(|row| drop(table.link(row)));
+        let table = self.tree(top, retention.retained(node), depth);
         match node {
             NodeIndex::ROOT => Report::new("Dominators"),
             _ => Report::new("Dominators").with(self.identity(node).fact(
@@ -105,23 +128,16 @@ impl GraphReports {
         .with_main(table)
     }
 
-    fn level(&self, key: &'static str, above: Span, whole: u64, depth: usize) -> Table {
-        let retention = self.analysis.retention();
-        let is_large = |child| retention.retained_at(child) > whole / SHOWN_SHARE;
-        let (count, large) = above
-            .below(&self.analysis)
-            .fold((0, 0), |(count, large), child| (count + 1, large + usize::from(is_large(child))));
-        let rows = Arc::new(OnceLock::new());
-        let row = self.cell(move |heap, &row: &usize| rows.get_or_init(|| above.rows(heap))[row]);
-        let reports = self.clone();
-        let edge = |heap: &Analysis, row: &Row| {
-            row.edge.map(|edge| cells::edge(heap.source().edge_name(heap.graph().origin(edge), edge)))
-        };
+    fn tree(&self, top: Span, whole: u64, depth: usize) -> Table {
+        let (first, heap) = (Level::new(&self.analysis, top, whole), self.analysis.clone());
+        let top_rows = first.large.max(MIN_SHOWN_ROWS);
+        let edge =
+            |heap: &Analysis, row: &Row| row.edge.map(|(from, edge)| cells::edge(heap.source().edge_name(from, edge)));
         let title = |heap: &Analysis, row: &Row| match row.span.links {
             1 => cells::class(heap, row.node),
             links => format!("{} ×{}", cells::class(heap, row.node), text::count(links as u64)),
         };
-        Table::lazy(key, "Dominators", count, move |index| row(&index))
+        Table::lazy("objects", "Dominators", first.len, move |index| first.row(index))
             .for_people("Class", self.cell(title))
             .for_scripts("class", self.cell(|heap, row: &Row| cells::class(heap, row.node)))
             .for_scripts("chain_length", |row| Value::Count(row.span.links as u64))
@@ -137,11 +153,13 @@ impl GraphReports {
             .column("edge", "Edge", self.cell(edge))
             .column("preview", "Preview", self.cell(|heap, row: &Row| cells::preview(heap, row.node)))
             .link(self.cell(|heap, row: &Row| View::inspect(heap.source().reference(row.node))))
-            .children(move |row| {
-                let is_leaf = reports.analysis.retention().run(row.span.first).len() == 1;
-                (!is_leaf).then(|| reports.level("children", row.span, whole, depth)).filter(|level| !level.is_empty())
+            .branches(move |row| {
+                let is_leaf = heap.retention().run(row.span.first).len() == 1;
+                let level = (!is_leaf).then(|| Level::new(&heap, row.span, whole)).filter(|level| level.len > 0)?;
+                let large = level.large;
+                Some(Branches::lazy(level.len, move |index| level.row(index)).top_rows(large))
             })
-            .top_rows(if key == "objects" { large.max(MIN_SHOWN_ROWS) } else { large })
+            .top_rows(top_rows)
             .export_depth(depth)
             .shape(Shape::Treemap)
             .when_empty("It retains nothing but itself.")

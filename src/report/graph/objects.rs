@@ -50,7 +50,7 @@ impl GraphReports {
                 && own_sizes.get(node.get()) >= min_size
                 && selection.as_ref().is_none_or(|selection| selection.contains(node.get()))
                 && is_placed.as_ref().is_none_or(|is_placed| is_placed(node))
-                && conditions.iter().all(|condition| condition.holds(heap.source(), node))
+                && conditions.iter().all(|condition| condition.holds(heap, node))
         };
         // Each thread gets a clone of the conditions, which spares them a lock on a regex's cache.
         let verdicts = heap

@@ -31,11 +31,12 @@ impl GraphReports {
 
     fn path_table(&self, key: &'static str, title: &str, paths: Vec<Arc<Path>>) -> Table {
         let reports = self.clone();
-        let described = |path: Arc<Path>| (cells::path(&self.analysis, &path), path);
-        Table::of(key, title, paths.into_iter().map(described).collect())
-            .column("text", "Path", |(text, _)| text.clone())
-            .for_scripts("steps", self.cell(|heap, (_, path): &(_, Arc<Path>)| step_records(heap, path)))
-            .children(move |(_, path)| Some(reports.steps("Steps", path.clone())))
+        let described = |(number, path): (i64, Arc<Path>)| (number, cells::path(&self.analysis, &path), path);
+        Table::of(key, title, (1..).zip(paths).map(described).collect())
+            .for_scripts("number", |&(number, ..)| Value::Number(number))
+            .column("text", "Path", |(_, text, _)| text.clone())
+            .for_scripts("steps", self.cell(|heap, (.., path): &(_, _, Arc<Path>)| step_records(heap, path)))
+            .children(move |(.., path)| Some(reports.steps("Steps", path.clone())))
             .export_depth(0)
             .when_empty("No root holds it: it is garbage, or held only weakly.")
             .build()

@@ -40,16 +40,48 @@ impl<T> Items<T> {
     }
 }
 
-struct TypedRows<T> {
+/// The rows below one of a tree's, which have the same columns.
+pub struct Branches<T> {
     items: Items<T>,
+    top_rows: usize,
+}
+
+impl<T> Branches<T> {
+    pub fn of(rows: Vec<T>) -> Self {
+        Self { items: Items::Stored(rows), top_rows: usize::MAX }
+    }
+
+    /// As `Table::lazy`.
+    pub fn lazy(len: usize, make: impl Fn(usize) -> T + Send + Sync + 'static) -> Self {
+        Self { items: Items::Lazy { len, make: Box::new(make) }, top_rows: usize::MAX }
+    }
+
+    pub fn top_rows(self, top_rows: usize) -> Self {
+        Self { top_rows, ..self }
+    }
+}
+
+enum Below<T> {
+    Nothing,
+    Table(Getter<T, Option<Table>>),
+    Branches(Getter<T, Option<Branches<T>>>),
+}
+
+/// All levels of a tree share these, so that making one costs no more than its rows.
+struct Getters<T> {
     cells: Vec<Getter<T, Value>>,
     link: Option<Getter<T, Option<View>>>,
     tone: Option<Getter<T, Tone>>,
     only_for_scripts: Option<Getter<T, bool>>,
-    children: Option<Getter<T, Option<Table>>>,
+    below: Below<T>,
 }
 
-impl<T: Send + Sync> Rows for TypedRows<T> {
+struct TypedRows<T> {
+    items: Items<T>,
+    getters: Arc<Getters<T>>,
+}
+
+impl<T: Send + Sync + 'static> Rows for TypedRows<T> {
     fn len(&self) -> usize {
         match &self.items {
             Items::Stored(items) => items.len(),
@@ -58,24 +90,39 @@ impl<T: Send + Sync> Rows for TypedRows<T> {
     }
 
     fn cell(&self, row: usize, column: usize) -> Value {
-        self.items.get(row, &self.cells[column])
+        self.items.get(row, &self.getters.cells[column])
     }
 
     fn link(&self, row: usize) -> Option<View> {
-        self.items.get(row, self.link.as_ref()?)
+        self.items.get(row, self.getters.link.as_ref()?)
     }
 
     fn tone(&self, row: usize) -> Tone {
-        self.tone.as_ref().map_or(Tone::Plain, |tone| self.items.get(row, tone))
+        self.getters.tone.as_ref().map_or(Tone::Plain, |tone| self.items.get(row, tone))
     }
 
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>> {
-        let test = self.only_for_scripts.as_ref()?;
+        let test = self.getters.only_for_scripts.as_ref()?;
         Some(Box::new(|row| self.items.get(row, test)))
     }
 
-    fn children(&self, row: usize) -> Option<Table> {
-        self.items.get(row, self.children.as_ref()?)
+    fn children(&self, table: &Table, row: usize) -> Option<Table> {
+        let Branches { items, top_rows } = match &self.getters.below {
+            Below::Nothing => return None,
+            Below::Table(children) => return self.items.get(row, children),
+            Below::Branches(branches) => self.items.get(row, branches)?,
+        };
+        Some(Table {
+            key: "children",
+            title: String::new(),
+            columns: table.columns.clone(),
+            when_empty: String::new(),
+            top_rows,
+            export_depth: table.export_depth,
+            shape: table.shape,
+            rows: Arc::new(Self { items, getters: self.getters.clone() }),
+            selection: None,
+        })
     }
 }
 
@@ -88,7 +135,8 @@ pub struct TableBuilder<T> {
     top_rows: usize,
     export_depth: usize,
     shape: Shape,
-    rows: TypedRows<T>,
+    items: Items<T>,
+    getters: Getters<T>,
 }
 
 impl<T: Send + Sync + 'static> TableBuilder<T> {
@@ -101,13 +149,13 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
             top_rows: DEFAULT_TOP_ROWS,
             export_depth: usize::MAX,
             shape: Shape::Rows,
-            rows: TypedRows {
-                items,
+            items,
+            getters: Getters {
                 cells: Vec::new(),
                 link: None,
                 tone: None,
                 only_for_scripts: None,
-                children: None,
+                below: Below::Nothing,
             },
         }
     }
@@ -119,7 +167,7 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
         cell: impl Fn(&T) -> V + Send + Sync + 'static,
     ) -> Self {
         self.columns.push(Column { key, title, audience: Audience::Everyone, share_of: None });
-        self.rows.cells.push(Box::new(move |item| cell(item).into()));
+        self.getters.cells.push(Box::new(move |item| cell(item).into()));
         self
     }
 
@@ -152,25 +200,31 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
     }
 
     pub fn link<V: Into<Option<View>>>(mut self, link: impl Fn(&T) -> V + Send + Sync + 'static) -> Self {
-        self.rows.link = Some(Box::new(move |item| link(item).into()));
+        self.getters.link = Some(Box::new(move |item| link(item).into()));
         self
     }
 
     pub fn tone(mut self, tone: impl Fn(&T) -> Tone + Send + Sync + 'static) -> Self {
-        self.rows.tone = Some(Box::new(tone));
+        self.getters.tone = Some(Box::new(tone));
         self
     }
 
     /// Leaves the rows that pass `test` out of what people see, and the whole table if that is all of them. For the
     /// tables of a report, not those below their rows.
     pub fn only_for_scripts(mut self, test: impl Fn(&T) -> bool + Send + Sync + 'static) -> Self {
-        self.rows.only_for_scripts = Some(Box::new(test));
+        self.getters.only_for_scripts = Some(Box::new(test));
         self
     }
 
     /// The TUI calls this for every row on the screen, so the table that it returns should be lazy.
     pub fn children(mut self, children: impl Fn(&T) -> Option<Table> + Send + Sync + 'static) -> Self {
-        self.rows.children = Some(Box::new(children));
+        self.getters.below = Below::Table(Box::new(children));
+        self
+    }
+
+    /// Makes a tree. As with `children`, the rows should be lazy if they are slow to find, and there must be some.
+    pub fn branches(mut self, branches: impl Fn(&T) -> Option<Branches<T>> + Send + Sync + 'static) -> Self {
+        self.getters.below = Below::Branches(Box::new(branches));
         self
     }
 
@@ -191,8 +245,8 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
     }
 
     pub fn build(self) -> Table {
-        let Self { key, title, columns, when_empty, top_rows, export_depth, shape, rows } = self;
-        let (columns, rows) = (columns.into(), Arc::new(rows));
+        let Self { key, title, columns, when_empty, top_rows, export_depth, shape, items, getters } = self;
+        let (columns, rows) = (columns.into(), Arc::new(TypedRows { items, getters: Arc::new(getters) }));
         Table { key, title, columns, when_empty, top_rows, export_depth, shape, rows, selection: None }
     }
 }

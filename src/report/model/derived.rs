@@ -80,7 +80,7 @@ impl<F: Fn(&Table, usize) -> Option<Table> + Send + Sync> Rows for Derived<F> {
         Some(Box::new(move |row| is_hidden(self.table.source_row(row))))
     }
 
-    fn children(&self, row: usize) -> Option<Table> {
+    fn children(&self, _: &Table, row: usize) -> Option<Table> {
         (self.children)(&self.table, row)
     }
 }

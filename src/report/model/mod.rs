@@ -8,7 +8,7 @@ mod value;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub use builder::TableBuilder;
+pub use builder::{Branches, TableBuilder};
 pub use table::{Column, Shape, Table, Tone};
 pub use value::{REDACTED, Value};
 

@@ -109,12 +109,13 @@ impl Table {
     }
 
     pub fn children(&self, row: usize) -> Option<Table> {
-        self.rows.children(self.source_row(row))
+        self.rows.children(self, self.source_row(row))
     }
 
     /// Whether `children` continue this table as a tree, rather than being a table of another kind.
     pub fn is_continued_by(&self, children: &Table) -> bool {
-        self.columns.iter().map(|column| column.key).eq(children.columns.iter().map(|column| column.key))
+        Arc::ptr_eq(&self.columns, &children.columns)
+            || self.columns.iter().map(|column| column.key).eq(children.columns.iter().map(|column| column.key))
     }
 
     /// Whether the tables below the rows are of another kind: the frames of each thread, say.
@@ -192,5 +193,6 @@ pub(super) trait Rows: Send + Sync {
     fn tone(&self, row: usize) -> Tone;
     /// `None` where no row is, which spares a pass over millions.
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>>;
-    fn children(&self, row: usize) -> Option<Table>;
+    /// `table` is the one that has these rows.
+    fn children(&self, table: &Table, row: usize) -> Option<Table>;
 }

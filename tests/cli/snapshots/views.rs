@@ -63,6 +63,16 @@ fn a_path_reads_as_a_person_would_write_it() {
 }
 
 #[test]
+fn a_path_in_csv_has_a_row_for_each_step() {
+    let written = text("paths", shop(), &[USER, "--export", "csv", "--limit", "1"]);
+    let mut reader = csv::Reader::from_reader(written.as_bytes());
+    assert_eq!(reader.headers().unwrap(), vec!["number", "text", "edge", "ref", "class", "retained_size"]);
+    let steps: Vec<_> =
+        reader.records().map(|step| step.map(|step| [&step[0], " ", &step[4]].concat()).unwrap()).collect();
+    assert_eq!(steps, ["1 global", "1 Object", "1 Map", "1 (array)", "1 Session", "1 User"]);
+}
+
+#[test]
 fn retainers_and_dominators_agree_on_who_holds_a_user() {
     let holder = &json("retainers", shop(), &[USER])["objects"][0];
     assert_eq!((&holder["edge"], &holder["class"]), (&json!("user"), &json!("Session")));

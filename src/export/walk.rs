@@ -1,0 +1,187 @@
+//! A table and the tables below its rows, in reading order, and written on all cores.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::report::Table;
+
+/// How many entries one thread renders before the rest of its walk is shared out again.
+const BATCH: usize = 512;
+/// How many batches are rendered, and so held in memory, at a time.
+const BATCHES_PER_THREAD: usize = 32;
+
+pub enum Entry<'a> {
+    Row {
+        table: &'a Table,
+        row: usize,
+        depth: usize,
+        /// The table whose entries come next.
+        below: Option<&'a Table>,
+    },
+    /// Follows a table's last row, and all that is below that.
+    End { table: &'a Table, omitted: usize, depth: usize },
+}
+
+/// Has a stack of its own, so a tree may be of any depth.
+pub struct Walk {
+    open: Vec<Level>,
+    rules: Rules,
+}
+
+#[derive(Clone, Copy)]
+struct Rules {
+    limit: Option<usize>,
+    export_depth: usize,
+    enters_groups: bool,
+}
+
+struct Level {
+    table: Table,
+    rows: Range<usize>,
+    depth: usize,
+    /// False where another walk has the table's later rows.
+    has_the_end: bool,
+}
+
+/// The next entries of a walk, for one thread to render.
+pub struct Batch<'a>(&'a mut Walk);
+
+/// A stretch of the output: what has been rendered of it, and then what has not.
+struct Piece {
+    bytes: Vec<u8>,
+    rest: Walk,
+}
+
+pub fn shown_rows(table: &Table, limit: Option<usize>) -> usize {
+    table.len().min(limit.unwrap_or(table.top_rows))
+}
+
+impl Level {
+    fn new(table: Table, depth: usize, limit: Option<usize>) -> Self {
+        Self { rows: 0..shown_rows(&table, limit), table, depth, has_the_end: true }
+    }
+
+    fn halves(self) -> impl Iterator<Item = Self> {
+        let middle = self.rows.start + self.rows.len() / 2;
+        let first = Some(self.rows.start..middle).filter(|rows| !rows.is_empty());
+        let first = first.map(|rows| Self { table: self.table.clone(), rows, depth: self.depth, has_the_end: false });
+        first.into_iter().chain([Self { rows: middle..self.rows.end, ..self }])
+    }
+}
+
+impl Walk {
+    /// The rows of `table` and of the trees that continue it. Without a `limit`, each table gives its top rows.
+    pub fn new(table: &Table, limit: Option<usize>) -> Self {
+        let rules = Rules { limit, export_depth: table.export_depth, enters_groups: false };
+        Self { open: vec![Level::new(table.clone(), 0, limit)], rules }
+    }
+
+    /// Also goes into the tables of another kind that are below rows.
+    pub fn with_groups(self) -> Self {
+        Self { rules: Rules { enters_groups: true, ..self.rules }, ..self }
+    }
+
+    /// The limit then holds only for the tables below rows.
+    pub fn with_all_top_rows(mut self) -> Self {
+        self.open.iter_mut().for_each(|top| top.rows.end = top.table.len());
+        self
+    }
+
+    /// What `visit` makes of the next entry.
+    pub fn next<T>(&mut self, visit: impl FnOnce(Entry) -> T) -> Option<T> {
+        let Rules { limit, export_depth, enters_groups } = self.rules;
+        loop {
+            let Level { table, rows, depth, has_the_end } = self.open.last_mut()?;
+            let depth = *depth;
+            if let Some(row) = rows.next() {
+                let below = (depth < export_depth).then(|| table.children(row)).flatten();
+                let below = below.filter(|below| enters_groups || table.is_continued_by(below));
+                let made = visit(Entry::Row { table, row, depth, below: below.as_ref() });
+                self.open.extend(below.map(|below| Level::new(below, depth + 1, limit)));
+                return Some(made);
+            }
+            let (has_the_end, omitted) = (*has_the_end, table.len() - rows.end);
+            let Level { table, .. } = self.open.pop()?;
+            if has_the_end {
+                return Some(visit(Entry::End { table: &table, omitted, depth }));
+            }
+        }
+    }
+
+    /// Writes the rest of the walk, in order. Nothing tells how much is below a row, so each thread goes on for a batch,
+    /// and what is then left of its walk is cut up for all.
+    pub fn write(
+        self,
+        out: &mut dyn Write,
+        render: impl Fn(Batch, &mut Vec<u8>) -> io::Result<()> + Sync,
+    ) -> io::Result<()> {
+        let mut pieces = VecDeque::from([Piece { bytes: Vec::new(), rest: self }]);
+        while !pieces.is_empty() {
+            let (mut wave, mut unfinished) = (Vec::new(), 0);
+            while unfinished < BATCHES_PER_THREAD * rayon::current_num_threads()
+                && let Some(piece) = pieces.pop_front()
+            {
+                unfinished += usize::from(!piece.is_finished());
+                wave.push(piece);
+            }
+            let unfinished = wave.par_iter_mut().with_max_len(1).filter(|piece| !piece.is_finished());
+            unfinished.try_for_each(|piece| render(Batch(&mut piece.rest), &mut piece.bytes))?;
+            let cut_up: Vec<Piece> = wave.into_iter().flat_map(Piece::cut_up).collect();
+            cut_up.into_iter().rev().for_each(|piece| pieces.push_front(piece));
+            while let Some(piece) = pieces.pop_front_if(|piece| piece.is_finished()) {
+                out.write_all(&piece.bytes)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Batch<'_> {
+    pub fn for_each(self, mut visit: impl FnMut(Entry) -> io::Result<()>) -> io::Result<()> {
+        std::iter::from_fn(|| self.0.next(&mut visit)).take(BATCH).collect()
+    }
+}
+
+impl Piece {
+    fn is_finished(&self) -> bool {
+        self.rest.open.is_empty()
+    }
+
+    fn cut_up(self) -> impl Iterator<Item = Self> {
+        let Self { bytes, rest: Walk { open, rules } } = self;
+        let piece = move |bytes, open| Self { bytes, rest: Walk { open, rules } };
+        let rest = open.into_iter().rev().flat_map(Level::halves).map(move |level| piece(Vec::new(), vec![level]));
+        std::iter::once(piece(bytes, Vec::new())).chain(rest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::{Branches, Value};
+
+    /// Below each number are those that have one more digit, up to 30,000.
+    fn numbers() -> Table {
+        let below = |&number: &u64| Some((number * 10..30_000.min(number * 10 + 10)).collect::<Vec<_>>());
+        let branches = move |number: &u64| below(number).filter(|rows| !rows.is_empty()).map(Branches::of);
+        Table::of("", "", (1..10).collect()).column("", "", |&number| Value::Count(number)).branches(branches).build()
+    }
+
+    #[test]
+    fn a_tree_that_is_cut_up_between_threads_is_written_in_order() {
+        let mut written = Vec::new();
+        let render = |batch: Batch, bytes: &mut Vec<u8>| {
+            batch.for_each(|entry| match entry {
+                Entry::Row { table, row, .. } => writeln!(bytes, "{}", table.cell(row, 0).amount().unwrap()),
+                Entry::End { omitted, .. } => bytes.write_all(&b"omitted\n".repeat(omitted)),
+            })
+        };
+        Walk::new(&numbers(), Some(usize::MAX)).write(&mut written, render).unwrap();
+        let mut expected: Vec<String> = (1..30_000).map(|number| format!("{number}\n")).collect();
+        expected.sort();
+        assert_eq!(String::from_utf8(written).unwrap(), expected.concat());
+    }
+}
