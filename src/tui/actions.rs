@@ -4,11 +4,12 @@ use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, M
 use ratatui::layout::Position;
 
 use super::app::{App, Request};
+use super::content::Content;
 use super::dialog::{Dialog, Question};
 use super::flame::Flame;
 use super::keys::{self, Command};
 use super::outline::{Arrangement, Direction, Line};
-use super::page::{Content, Page};
+use super::page::Page;
 use super::reader::Reader;
 use crate::report::{Table, Value, View};
 
@@ -95,7 +96,8 @@ impl App {
         let Some(content) = &mut page.content else {
             return command == Command::Quit || command == Command::Back && depth > 1;
         };
-        let row = content.reader.current().filter(|_| !content.shows_flame);
+        let row =
+            content.reader.place().and_then(|place| content.reader.ready_row(place)).filter(|_| !content.shows_flame);
         match command {
             Command::Follow => content.shows_flame || row.is_some_and(|row| row.link.is_some()),
             Command::Open => row.is_some_and(|row| row.children.is_some()),
@@ -139,7 +141,7 @@ impl App {
         if let Some(flame) = content.shown_flame() {
             return flame.zoom_in();
         }
-        let row = content.reader.current();
+        let row = content.reader.place().map(|place| content.reader.row(place));
         let Some(link) = row.as_ref().and_then(|row| row.link.clone()) else {
             let is_leaf = row.is_some_and(|row| row.children.is_none());
             return self.obey(if is_leaf { Command::Details } else { Command::Toggle });

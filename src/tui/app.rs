@@ -6,10 +6,11 @@ use std::time::Instant;
 
 use regex::Regex;
 
+use super::content::Content;
 use super::dialog::Dialog;
 use super::job::{self, Job};
 use super::outline::Arrangement;
-use super::page::{Content, Page};
+use super::page::Page;
 use super::source::{Redacted, Source};
 use crate::error::{Error, Result};
 use crate::report::View;

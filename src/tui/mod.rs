@@ -4,6 +4,7 @@
 
 mod actions;
 mod app;
+mod content;
 mod dialog;
 mod draw;
 mod flame;

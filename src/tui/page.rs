@@ -5,18 +5,13 @@ use std::sync::Arc;
 
 use regex::Regex;
 
-use super::flame::Flame;
+use super::content::Content;
 use super::job::{self, Job, Wanted};
-use super::outline::{Arrangement, Direction, Line, Outline, Place};
+use super::outline::{Arrangement, Direction, Line, Place};
 use super::reader::Reader;
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::report::{Report, Shape, Table, View};
-
-/// Prose is wrapped again when it is first drawn.
-const PROVISIONAL_WIDTH: usize = 80;
-/// A longer table may have to be sorted first, and is unfolded on a worker.
-const MAX_ROWS_UNFOLDED_AT_ONCE: usize = 5000;
+use crate::report::{Report, View};
 
 pub struct Page {
     /// For the breadcrumb, until the report brings its title.
@@ -36,41 +31,11 @@ pub struct Page {
     editing: Option<Job<Edit>>,
 }
 
-pub struct Content {
-    /// With what is only for scripts, which an export needs.
-    pub report: Report,
-    pub reader: Reader,
-    /// Present where the main table can be shown as one.
-    pub flame: Option<Flame>,
-    pub shows_flame: bool,
-}
-
 enum Edit {
     Rearranged(Reader),
     Unfolded(Reader),
     Found(Reader),
     NotFound(Regex),
-}
-
-impl Content {
-    pub fn new(report: Report, arrangement: Arrangement, wanted: &Wanted) -> Self {
-        let flame = report.main_table().and_then(Flame::of);
-        let shows_flame = flame.is_some() && report.main_table().is_some_and(|table| table.shape == Shape::Flame);
-        let reader = Reader::new(Outline::new(Arc::new(report.for_people()), arrangement, PROVISIONAL_WIDTH, wanted));
-        Self { report, reader, flame, shows_flame }
-    }
-
-    pub fn shown_flame(&mut self) -> Option<&mut Flame> {
-        self.flame.as_mut().filter(|_| self.shows_flame)
-    }
-
-    /// The table and row under the cursor.
-    pub fn selection(&self) -> Option<(&Table, usize)> {
-        match self.flame.as_ref().filter(|_| self.shows_flame) {
-            Some(flame) => flame.selected().map(|tile| (&tile.node.table, tile.node.row)),
-            None => self.reader.place().map(|place| (&self.reader.outline.level(place.level).table, place.row)),
-        }
-    }
 }
 
 impl Page {
@@ -127,7 +92,7 @@ impl Page {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.loading.is_some() || self.editing.is_some()
+        self.loading.is_some() || self.editing.is_some() || self.content.as_ref().is_some_and(Content::is_busy)
     }
 
     /// Takes in finished work. Returns what the user should be told.
@@ -140,8 +105,16 @@ impl Page {
             Some(Err(error)) => self.failure = Some(error),
             None => {}
         }
-        let edit = Job::finished(&mut self.editing)?;
-        let reader = &mut self.content.as_mut()?.reader;
+        let notice = Job::finished(&mut self.editing).and_then(|edit| self.apply(edit));
+        if let Some(Err(error)) = self.content.as_mut().map(Content::poll) {
+            (self.content, self.failure) = (None, Some(error));
+        }
+        notice
+    }
+
+    fn apply(&mut self, edit: Result<Edit>) -> Option<String> {
+        let content = self.content.as_mut()?;
+        let reader = &content.reader;
         match edit {
             Ok(Edit::Rearranged(mut fresh)) => {
                 // The cursor stays in its section, at the top of it.
@@ -149,16 +122,16 @@ impl Page {
                 fresh.top = reader.top;
                 section.into_iter().for_each(|level| fresh.select(Line::Row(Place { level, row: 0 })));
                 fresh.top = fresh.top.min(fresh.cursor.saturating_sub(reader.height / 2));
-                job::discard(std::mem::replace(reader, fresh));
+                content.replace_reader(fresh);
                 self.mark = None;
             }
             Ok(Edit::Unfolded(mut fresh)) => {
                 // The user may have moved on meanwhile.
                 fresh.top = reader.top;
                 fresh.select(reader.line());
-                *reader = fresh;
+                content.replace_reader(fresh);
             }
-            Ok(Edit::Found(fresh)) => *reader = fresh,
+            Ok(Edit::Found(fresh)) => content.replace_reader(fresh),
             Ok(Edit::NotFound(pattern)) => return Some(format!("Nothing here matches {pattern}")),
             Err(error) => return Some(error.to_string()),
         }
@@ -194,19 +167,16 @@ impl Page {
         let Some(content) = &mut self.content else { return };
         content.shows_flame = false;
         let report = content.reader.outline.report.clone();
-        self.editing = Some(Job::spawn(move |wanted| {
-            Ok(Edit::Rearranged(Reader::new(Outline::new(report, arrangement, PROVISIONAL_WIDTH, wanted))))
-        }));
+        self.editing = Some(Job::spawn(move |wanted| Ok(Edit::Rearranged(Reader::new(report, arrangement, wanted)))));
     }
 
     pub fn unfold(&mut self, place: Place) {
         let Some(Content { reader, .. }) = &mut self.content else { return };
-        let rows = reader.row(place).children.as_ref().map_or(0, Table::len);
-        if reader.outline.arrangement.is_plain() && rows <= MAX_ROWS_UNFOLDED_AT_ONCE {
-            return reader.outline.unfold(place, &Wanted::always());
+        if let Some(row) = reader.ready_row(place).filter(|_| reader.outline.arrangement.is_plain()) {
+            return reader.outline.unfold(place, row.children.clone(), &Wanted::always());
         }
         self.edit(move |mut reader, wanted| {
-            reader.outline.unfold(place, wanted);
+            reader.outline.unfold(place, reader.row(place).children.clone(), wanted);
             reader.prepare();
             Edit::Unfolded(reader)
         });

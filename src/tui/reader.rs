@@ -5,13 +5,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::grid::Grids;
-use super::outline::{Direction, Kind, Line, Outline, Place};
-use crate::report::{Table, Tone, Value, View};
+use super::job::{self, Wanted};
+use super::outline::{Arrangement, Direction, Kind, Line, Outline, Place};
+use crate::report::{Report, Table, Tone, Value, View};
 
 /// Lines kept in sight above and below the cursor. The upper ones also keep it from under a pinned header.
 const SCROLL_MARGIN: usize = 2;
-/// More than a screen has.
-const PREPARED_LINES: usize = 100;
+/// What a screen is taken to have at least.
+const USUAL_HEIGHT: usize = 50;
+/// Prose is wrapped again when it is first drawn.
+const PROVISIONAL_WIDTH: usize = 80;
 const MAX_CACHED_ROWS: usize = 2000;
 
 #[derive(Clone)]
@@ -34,9 +37,29 @@ pub struct Row {
     pub children: Option<Table>,
 }
 
+/// Rows that the screen is about to need. Any cell may take long, so they are for a worker to compute.
+pub struct Order(Vec<(Place, Table)>);
+
+pub struct Delivery(Vec<(Place, Arc<Row>)>);
+
+impl Row {
+    fn of(table: &Table, row: usize) -> Arc<Self> {
+        let mut cells = vec![Value::Absent; table.columns.len()];
+        table.columns_for_people().for_each(|(column, _)| cells[column] = table.cell(row, column));
+        Arc::new(Self { cells, tone: table.tone(row), link: table.link(row), children: table.children(row) })
+    }
+}
+
+impl Order {
+    pub fn fill(self) -> Delivery {
+        Delivery(self.0.into_iter().map(|(place, table)| (place, Row::of(&table, place.row))).collect())
+    }
+}
+
 impl Reader {
     /// Computes the first screen, and with it whatever the cells compute once, so it belongs on a worker.
-    pub fn new(outline: Outline) -> Self {
+    pub fn new(report: Arc<Report>, arrangement: Arrangement, wanted: &Wanted) -> Self {
+        let outline = Outline::new(report, arrangement, PROVISIONAL_WIDTH, wanted);
         let mut reader =
             Self { outline, cursor: 0, top: 0, height: 0, grids: Grids::default(), rows: FxHashMap::default() };
         reader.cursor = reader.starting_line();
@@ -44,13 +67,44 @@ impl Reader {
         reader
     }
 
-    /// Computes the rows that a screen around the cursor can show.
+    /// Computes the rows around the cursor, on the thread that it is called on.
     pub fn prepare(&mut self) {
-        for index in self.cursor.saturating_sub(PREPARED_LINES)..self.cursor + PREPARED_LINES {
-            if let Some(Line::Row(place)) = self.outline.line(index) {
-                self.row(place);
-            }
+        self.receive(self.order().fill());
+    }
+
+    /// The rows within so many screens of the cursor that have not been computed.
+    fn missing(&self, screens: usize) -> impl Iterator<Item = Place> {
+        let reach = screens * self.height.max(USUAL_HEIGHT);
+        (self.cursor.saturating_sub(reach)..self.cursor + reach).filter_map(|index| match self.outline.line(index)? {
+            Line::Row(place) if !self.rows.contains_key(&place) && !self.is_prose(place) => Some(place),
+            _ => None,
+        })
+    }
+
+    pub fn lacks_rows(&self) -> bool {
+        self.missing(1).next().is_some()
+    }
+
+    /// Asks for more than is lacking, so that scrolling seldom waits.
+    pub fn order(&self) -> Order {
+        Order(self.missing(2).map(|place| (place, self.outline.level(place.level).table.clone())).collect())
+    }
+
+    pub fn receive(&mut self, Delivery(rows): Delivery) {
+        if self.rows.len() > MAX_CACHED_ROWS.max(8 * self.height) {
+            let shown = (self.top..self.top + self.height).filter_map(|index| match self.outline.line(index)? {
+                Line::Row(place) => self.rows.remove_entry(&place),
+                _ => None,
+            });
+            let shown = shown.collect();
+            job::discard(std::mem::replace(&mut self.rows, shown));
         }
+        self.rows.extend(rows);
+    }
+
+    /// Prose is wrapped anew for each width, and its rows cost nothing.
+    fn is_prose(&self, place: Place) -> bool {
+        matches!(self.outline.level(place.level).kind, Kind::Headline | Kind::Facts)
     }
 
     fn starting_line(&self) -> usize {
@@ -78,21 +132,14 @@ impl Reader {
         if let Line::Row(place) = self.line() { Some(place) } else { None }
     }
 
-    pub fn current(&mut self) -> Option<Arc<Row>> {
-        Some(self.row(self.place()?))
+    /// `None` while a worker has yet to compute it.
+    pub fn ready_row(&self, place: Place) -> Option<Arc<Row>> {
+        if self.is_prose(place) { Some(self.row(place)) } else { self.rows.get(&place).cloned() }
     }
 
-    pub fn row(&mut self, place: Place) -> Arc<Row> {
-        if self.rows.len() > MAX_CACHED_ROWS {
-            self.rows.clear();
-        }
-        let (table, row) = (&self.outline.level(place.level).table, place.row);
-        let compute = || {
-            let mut cells = vec![Value::Absent; table.columns.len()];
-            table.columns_for_people().for_each(|(column, _)| cells[column] = table.cell(row, column));
-            Arc::new(Row { cells, tone: table.tone(row), link: table.link(row), children: table.children(row) })
-        };
-        self.rows.entry(place).or_insert_with(compute).clone()
+    /// Computes it if need be, for a key that is typed ahead of the screen.
+    pub fn row(&self, place: Place) -> Arc<Row> {
+        self.rows.get(&place).cloned().unwrap_or_else(|| Row::of(&self.outline.level(place.level).table, place.row))
     }
 
     /// Puts the cursor on the line that can hold it nearest to `index`, looking first in `direction`.
@@ -145,7 +192,6 @@ impl Reader {
     pub fn fit(&mut self, width: usize, height: usize) {
         let line = self.line();
         if self.outline.fit(width) {
-            self.rows.retain(|place, _| !matches!(self.outline.level(place.level).kind, Kind::Headline | Kind::Facts));
             self.select(line);
         }
         self.height = height;

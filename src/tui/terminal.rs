@@ -20,8 +20,8 @@ use crate::{interruption, platform};
 const POLL: Duration = Duration::from_millis(5);
 /// How often progress is drawn again.
 const PROGRESS_FRAME: Duration = Duration::from_millis(80);
-/// Work that ends this soon is waited for, which spares the eye a flash of "Loading".
-const GRACE: Duration = Duration::from_millis(8);
+/// New work that ends this soon is waited for, which spares the eye a flash of "Loading".
+const GRACE: Duration = Duration::from_millis(5);
 /// A whole frame goes out in one write.
 const FRAME_BUFFER: usize = 1 << 16;
 
@@ -51,10 +51,11 @@ pub fn run(mut app: App) -> Result<()> {
 fn serve(app: &mut App) -> io::Result<Result<()>> {
     let screen = || Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(FRAME_BUFFER, io::stdout())));
     let mut terminal = screen()?;
+    let mut was_busy = false;
     loop {
         let waiting_since = Instant::now();
         app.poll();
-        while app.is_busy() && waiting_since.elapsed() < GRACE {
+        while app.is_busy() && !was_busy && waiting_since.elapsed() < GRACE {
             thread::sleep(GRACE / 16);
             app.poll();
         }
@@ -71,6 +72,7 @@ fn serve(app: &mut App) -> io::Result<Result<()>> {
             None => {}
         }
         terminal.draw(|frame| app.draw(frame))?;
+        was_busy = app.is_busy();
         wait(app)?;
     }
 }

@@ -107,7 +107,8 @@ impl Dialog {
     }
 
     pub fn details(page: &Page) -> Option<Self> {
-        let (table, row) = page.content.as_ref()?.selection()?;
+        let content = page.content.as_ref()?;
+        let (table, row) = content.selection()?;
         let entry = |(index, column): (usize, &Column)| {
             let value = table.cell(row, index);
             let mut text = match value {
@@ -117,8 +118,9 @@ impl Dialog {
             text.extend(column.share(&value).map(|share| format!(", {:.2}%", share * 100.0)));
             (!text.is_empty()).then(|| (column.title.to_owned(), text))
         };
-        let group =
-            table.children(row).filter(|children| !table.is_continued_by(children) && !children.title.is_empty());
+        let place = content.reader.place().filter(|_| !content.shows_flame);
+        let below = place.and_then(|place| content.reader.row(place).children.clone());
+        let group = below.filter(|children| !table.is_continued_by(children) && !children.title.is_empty());
         let title = group.map(|group| (String::new(), group.title));
         let entries = title.into_iter().chain(table.columns_for_people().filter_map(entry)).collect();
         Some(Self::Note { title: "Details", entries, scroll: 0 })

@@ -160,7 +160,8 @@ impl Painter {
     }
 
     fn row(&self, reader: &mut Reader, place: Place, page: Page) -> Vec<Span<'static>> {
-        let (row, is_open) = (reader.row(place), reader.outline.is_open(place));
+        let Some(row) = reader.ready_row(place) else { return self.note(reader, place.level, "…", page).into() };
+        let is_open = reader.outline.is_open(place);
         let (level, theme) = (reader.outline.level(place.level), self.theme);
         let marker = row.children.as_ref().map_or("  ", |_| if is_open { "▾ " } else { "▸ " });
         let room = page.room(level);
@@ -268,13 +269,12 @@ impl Painter {
 
 /// Widens the columns for the rows that are about to be drawn.
 fn measure(reader: &mut Reader, lines: &[Line], page: Page) {
-    let places = || lines.iter().filter_map(|line| if let Line::Row(place) = line { Some(*place) } else { None });
-    for place in places() {
-        let has_children = reader.row(place).children.is_some();
-        reader.grids.of(reader.outline.level(place.level)).is_tree |= has_children;
+    let ready = |line: &Line| if let &Line::Row(place) = line { Some((place, reader.ready_row(place)?)) } else { None };
+    let rows: Vec<_> = lines.iter().filter_map(ready).collect();
+    for (place, row) in &rows {
+        reader.grids.of(reader.outline.level(place.level)).is_tree |= row.children.is_some();
     }
-    for place in places() {
-        let row = reader.row(place);
+    for (place, row) in &rows {
         let level = reader.outline.level(place.level);
         let grid = reader.grids.of(level);
         grid.measure(&row.cells, if grid.is_tree { (page.steps(level) + 1) * STEP } else { 0 });

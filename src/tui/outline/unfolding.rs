@@ -31,21 +31,27 @@ impl Level {
     }
 }
 
+fn kind_of(table: &Table, reach: usize) -> Kind {
+    if reach > 0 && table.has_groups() { Kind::Groups } else { Kind::Columns }
+}
+
 impl Outline {
     pub(super) fn section_level(&self, section: &Section, wanted: &Wanted) -> Level {
         match section {
             Section::Headline { text, .. } => Level::new(prose::headline(text, self.width), Kind::Headline),
             Section::Facts(facts) => Level::new(prose::facts(facts, self.width), Kind::Facts),
             Section::Listing { title, text, .. } => {
-                Level { kind: Kind::Listing, ..self.table_level(prose::listing(title, text), 0, true, wanted) }
+                self.table_level(prose::listing(title, text), Kind::Listing, 0, true, wanted)
             }
-            Section::Table(table) => self.table_level(table.clone(), table.export_depth, true, wanted),
+            Section::Table(table) => {
+                let reach = table.export_depth;
+                self.table_level(table.clone(), kind_of(table, reach), reach, true, wanted)
+            }
         }
     }
 
-    fn table_level(&self, table: Table, reach: usize, is_filtered: bool, wanted: &Wanted) -> Level {
+    fn table_level(&self, table: Table, kind: Kind, reach: usize, is_filtered: bool, wanted: &Wanted) -> Level {
         let unfiltered = table.len();
-        let kind = if reach > 0 && table.has_groups() { Kind::Groups } else { Kind::Columns };
         let table = if is_filtered { self.arrangement.filtered(table, reach, wanted) } else { table };
         let is_filtered = is_filtered && self.arrangement.filter.is_some();
         Level { unfiltered, reach, is_filtered, ..Level::new(self.arrangement.sorted(table), kind) }
@@ -55,9 +61,9 @@ impl Outline {
         self.levels[place.level].below.get(&place.row).is_some_and(|below| below.is_open)
     }
 
-    /// Slow unless the arrangement is plain.
-    pub fn unfold(&mut self, place: Place, wanted: &Wanted) {
-        self.unfold_quietly(place, wanted);
+    /// `children` are those of the row at `place`. Slow unless the arrangement is plain.
+    pub fn unfold(&mut self, place: Place, children: Option<Table>, wanted: &Wanted) {
+        self.unfold_to(place, |_| children, wanted);
         self.lay_out();
     }
 
@@ -73,17 +79,26 @@ impl Outline {
 
     /// Returns the level below `place`, and leaves the lines to be laid out.
     pub(super) fn unfold_quietly(&mut self, place: Place, wanted: &Wanted) -> Option<usize> {
+        self.unfold_to(place, |table| table.children(place.row), wanted)
+    }
+
+    fn unfold_to(
+        &mut self,
+        place: Place,
+        children: impl FnOnce(&Table) -> Option<Table>,
+        wanted: &Wanted,
+    ) -> Option<usize> {
         if let Some(below) = self.levels[place.level].below.get_mut(&place.row) {
             below.is_open = true;
             return Some(below.level);
         }
         let above = &self.levels[place.level];
-        let children = above.table.children(place.row)?;
-        let (depth, nesting) = match above.table.is_continued_by(&children) {
-            true => (above.depth + 1, above.nesting),
-            false => (0, above.nesting + 1),
+        let (children, reach) = (children(&above.table)?, above.reach.saturating_sub(1));
+        let (depth, nesting, kind) = match above.table.is_continued_by(&children) {
+            true => (above.depth + 1, above.nesting, Kind::Columns),
+            false => (0, above.nesting + 1, kind_of(&children, reach)),
         };
-        let level = self.table_level(children, above.reach.saturating_sub(1), self.leads_to_a_match(place), wanted);
+        let level = self.table_level(children, kind, reach, self.leads_to_a_match(place), wanted);
         let id = self.levels.len();
         self.levels.push(Level { parent: Some(place), depth, nesting, ..level });
         self.levels[place.level].below.insert(place.row, Below { level: id, is_open: true });
