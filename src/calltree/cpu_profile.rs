@@ -13,6 +13,8 @@ use crate::progress::Stage;
 
 type Id = u32;
 
+const SAMPLES_AT_ONCE: usize = 1024;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Written<'a> {
@@ -156,10 +158,14 @@ impl Members {
         });
         let mut samples: Vec<(u64, Id)> = times.zip(self.samples.iter().copied()).collect();
         samples.par_sort_by_key(|&(time, _)| time);
+        // Both steps miss the cache in a large profile. Apart, their waits overlap.
+        let node_of = |&(_, id): &(u64, Id)| nodes.get(&id).copied().ok_or(Flaw::MissingNode(id.into()));
         let mut previous = 0;
-        for (time, id) in samples {
-            let node = nodes.get(&id).ok_or(Flaw::MissingNode(id.into()))?;
-            builder.add(*node, Weight::one(time - std::mem::replace(&mut previous, time)));
+        for batch in samples.chunks(SAMPLES_AT_ONCE) {
+            let sampled: Vec<Node> = batch.iter().map(node_of).collect::<Result<_, _>>()?;
+            for (&(time, _), node) in batch.iter().zip(sampled) {
+                builder.add(node, Weight::one(time - std::mem::replace(&mut previous, time)));
+            }
         }
         Ok(())
     }

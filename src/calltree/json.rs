@@ -1,9 +1,10 @@
 //! JSON a token at a time. A profile nests as deep as its calls do, which a recursive parser cannot follow.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use serde::de::{self, Deserialize, Deserializer, IgnoredAny, Visitor};
+use serde::de::{Deserialize, IgnoredAny};
+
+use crate::input::JsonText;
 
 /// What is wrong with a profile. Each completes "the file …".
 #[derive(Debug, thiserror::Error)]
@@ -72,35 +73,7 @@ impl<'a> Cursor<'a> {
         if !self.take(b',') && self.take(b'}') {
             return Ok(None);
         }
-        let Text(name) = self.parse()?;
+        let JsonText(name) = self.parse()?;
         self.expect(b':').map(|()| Some(name))
-    }
-}
-
-/// A JavaScript string, which unlike Rust's may hold half a surrogate pair.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Text<'a>(pub Cow<'a, str>);
-
-impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(Lossy).map(Self)
-    }
-}
-
-struct Lossy;
-
-impl<'de> Visitor<'de> for Lossy {
-    type Value = Cow<'de, str>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_borrowed_bytes<E: de::Error>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
-        Ok(String::from_utf8_lossy(bytes))
-    }
-
-    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-        Ok(String::from_utf8_lossy(bytes).into_owned().into())
     }
 }

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::json::{Cursor, Flaw, Text};
+use super::json::{Cursor, Flaw};
 use super::{Builder, CallTree, Function, FunctionIndex, Unit, cpu_profile, heap_profile};
 use crate::error::{Error, Result, Warning};
-use crate::input::Input;
+use crate::input::{Input, JsonText};
 
 pub struct Profile {
     pub tree: CallTree,
@@ -55,9 +55,9 @@ fn unit(text: &[u8]) -> Option<Unit> {
 #[serde(rename_all = "camelCase")]
 pub(super) struct CallFrame<'a> {
     #[serde(borrow)]
-    function_name: Text<'a>,
+    function_name: JsonText<'a>,
     #[serde(borrow, default)]
-    url: Text<'a>,
+    url: JsonText<'a>,
     line_number: Option<i32>,
     column_number: Option<i32>,
 }

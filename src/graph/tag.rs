@@ -188,6 +188,12 @@ impl EdgeTag {
         self.0 <= EdgeKind::Hidden as u8
     }
 
+    /// Whether a snapshot gives it a number in place of a name.
+    #[inline]
+    pub fn is_numbered(self) -> bool {
+        self.is(EdgeKind::Element) | self.is(EdgeKind::Hidden)
+    }
+
     #[inline]
     pub fn is_weak_map_half(self) -> bool {
         self.has(EdgeFlag::WeakMapKey) || self.has(EdgeFlag::WeakMapTable)

@@ -1,5 +1,6 @@
 //! A file's bytes, mapped into memory, however it was compressed or piped in.
 
+mod json_text;
 mod kind;
 mod packing;
 mod unpack;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
 
+pub(crate) use json_text::JsonText;
 pub use kind::Kind;
 
 use self::packing::Packing;

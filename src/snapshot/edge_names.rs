@@ -25,14 +25,17 @@ pub struct TableMaps {
 impl Snapshot {
     /// The edge's name as the file has it, unless it has only a number.
     pub(super) fn label(&self, edge: Edge) -> Option<Cow<'_, str>> {
-        let is_numbered = edge.tag.is(EdgeKind::Element) || edge.tag.is(EdgeKind::Hidden);
-        (!is_numbered).then(|| self.strings.get(self.edge_names[edge.index.get()]))
+        (!edge.tag.is_numbered()).then(|| self.strings.get(self.edge_names[edge.index.get()]))
+    }
+
+    pub(super) fn is_labelled(&self, edge: Edge, label: &str) -> bool {
+        !edge.tag.is_numbered() && self.strings.is(self.edge_names[edge.index.get()], label)
     }
 
     /// Where one of V8's own fields leads. They come last, after what may be millions of elements.
     pub(super) fn field(&self, node: NodeIndex, name: &str) -> Option<NodeIndex> {
         let mut fields = self.graph.edges(node).rev().filter(|edge| edge.tag.is(EdgeKind::Internal));
-        fields.find(|&edge| self.label(edge).is_some_and(|label| label == name)).map(|edge| edge.target)
+        fields.find(|&edge| self.is_labelled(edge, name)).map(|edge| edge.target)
     }
 
     pub(super) fn name_edge(&self, from: NodeIndex, edge: Edge) -> EdgeName<'_> {

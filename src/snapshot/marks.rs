@@ -36,12 +36,11 @@ fn skip_for_distance(graph: &mut Graph, node: NodeIndex, edge_names: &[u32], str
     let is_descriptors = graph.kind(node) == NodeKind::Array;
     for edge in graph.edge_range(node) {
         let (tag, name) = (graph.edge_tags[edge], edge_names[edge]);
-        let is_numbered = tag.is(EdgeKind::Element) || tag.is(EdgeKind::Hidden);
         let is_skipped = if is_descriptors {
-            let slot = if is_numbered { Some(name.into()) } else { strings.get(name).parse::<u64>().ok() };
+            let slot = if tag.is_numbered() { Some(name.into()) } else { strings.get(name).parse::<u64>().ok() };
             slot.is_some_and(|slot| slot >= 2 && slot % DESCRIPTOR_SLOTS == 1)
         } else {
-            !is_numbered && strings.role(name) == Role::SloppyFunctionMap
+            !tag.is_numbered() && strings.role(name) == Role::SloppyFunctionMap
         };
         if is_skipped {
             graph.edge_tags[edge] = tag.with(EdgeFlag::NoDistance);

@@ -40,6 +40,8 @@ pub fn plain(string: u64) -> NameId {
 pub struct Names {
     variants: Vec<Name>,
     ids: FxHashMap<Name, NameId>,
+    /// What `extend` was last asked, and its answer.
+    latest: Option<((NameId, Extra), NameId)>,
     /// A closure from each script, which leads to the script's name.
     pub closure_in_script: FxHashMap<u32, NodeIndex>,
 }
@@ -60,13 +62,25 @@ impl Names {
 
     #[inline]
     pub fn extend(&mut self, id: &mut NameId, extra: Extra) {
-        let name = Name { extra, ..self.get(*id) };
+        // Instances of one class come in runs.
+        match self.latest {
+            Some((asked, answer)) if asked == (*id, extra) => *id = answer,
+            _ => {
+                let asked = (*id, extra);
+                *id = self.id_of(Name { extra, ..self.get(*id) });
+                self.latest = Some((asked, *id));
+            }
+        }
+    }
+
+    #[inline]
+    fn id_of(&mut self, name: Name) -> NameId {
         // Nearly every name has been seen before, and a lookup is much cheaper than `entry`.
-        *id = self.ids.get(&name).copied().unwrap_or_else(|| {
+        self.ids.get(&name).copied().unwrap_or_else(|| {
             let new = NameId(FIRST_VARIANT + self.variants.len() as u32);
             self.variants.push(name);
             self.ids.insert(name, new);
             new
-        });
+        })
     }
 }

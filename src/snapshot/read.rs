@@ -106,6 +106,12 @@ impl Parts {
             warnings
                 .push(Warning::new("damaged", format!("the snapshot holds {nodes} and {edges}; results are partial")));
         }
+        let highest_name = self.nodes.notes.highest_name.max(self.edges.highest_name().into());
+        if warnings.is_empty() && highest_name >= self.strings.len() as u64 {
+            let strings = share(self.strings.len(), (highest_name as usize).saturating_add(1), "strings that it uses");
+            let message = format!("the snapshot holds {strings}; names may be missing, or those of other objects");
+            warnings.push(Warning::new("damaged", message));
+        }
         let unreadable = self.nodes.notes.unreadable + self.edges.unreadable;
         if unreadable > 0 {
             let what = text::plural(unreadable as u64, "unreadable field");

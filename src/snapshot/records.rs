@@ -30,6 +30,8 @@ pub struct Notes {
     /// The file's type, for nodes of kind `Other`.
     pub other_types: Vec<(usize, u64)>,
     pub unreadable: usize,
+    /// The highest index of a string that names a node.
+    pub highest_name: u64,
 }
 
 impl Notes {
@@ -39,6 +41,7 @@ impl Notes {
         self.detachedness.append(&mut other.detachedness);
         self.other_types.append(&mut other.other_types);
         self.unreadable += other.unreadable;
+        self.highest_name = self.highest_name.max(other.highest_name);
         self
     }
 }
@@ -122,6 +125,7 @@ impl NodePart<'_> {
             }
             self.tags[at] = NodeTag::new(kind);
             self.names[at] = names::plain(record[fields.name]);
+            notes.highest_name = notes.highest_name.max(record[fields.name]);
             self.ids[at] = WideColumn::narrowed(index, record[fields.id], &mut notes.wide_ids);
             self.sizes[at] = WideColumn::narrowed(index, record[fields.size], &mut notes.wide_sizes);
             self.edge_counts[at] = record[fields.edge_count] as u32;
@@ -181,6 +185,15 @@ impl Edges {
         });
         edges.unreadable = unreadable.sum();
         edges
+    }
+
+    /// The highest index of a string that names an edge.
+    pub fn highest_name(&self) -> u32 {
+        let batches = self.tags.par_chunks(column::BATCH).zip(self.names.par_chunks(column::BATCH));
+        let highest = |(tags, names): (&[EdgeTag], &[u32])| {
+            tags.iter().zip(names).map(|(tag, &name)| if tag.is_numbered() { 0 } else { name }).fold(0, u32::max)
+        };
+        batches.map(highest).max().unwrap_or(0)
     }
 
     pub fn truncate(&mut self, count: usize) {

@@ -74,7 +74,7 @@ impl Source for Snapshot {
     }
 
     fn reference(&self, node: NodeIndex) -> String {
-        format!("@{}", self.id(node))
+        ["@", itoa::Buffer::new().format(self.id(node))].concat()
     }
 
     fn find(&self, reference: &Reference) -> Result<NodeIndex> {
@@ -118,7 +118,7 @@ impl Source for Snapshot {
     }
 
     fn property_text(&self, node: NodeIndex, property: &str) -> Option<Cow<'_, str>> {
-        let value = self.properties(node).find(|&edge| self.label(edge).is_some_and(|name| name == property))?.target;
+        let value = self.properties(node).find(|&edge| self.is_labelled(edge, property))?.target;
         Some(self.value_text(value))
     }
 

@@ -1,17 +1,14 @@
 //! The `strings` array, left in the file and decoded when asked for.
 
 use std::borrow::Cow;
-use std::fmt;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
-use serde::Deserializer;
-use serde::de::Visitor;
 use wide::u8x32;
 
 use crate::graph::column;
-use crate::input::Input;
+use crate::input::{Input, JsonText};
 use crate::progress::Stage;
 
 /// Progress is reported, and the file's pages are given back, in steps of this size.
@@ -112,8 +109,20 @@ impl Strings {
         Some(self.weak_map_entries[at])
     }
 
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
     pub fn has(&self, index: u32) -> bool {
         (index as usize) < self.starts.len()
+    }
+
+    /// Nearly always the first letter settles it, which spares decoding the string.
+    #[inline]
+    pub fn is(&self, index: u32, text: &str) -> bool {
+        let first = self.starts.get(index as usize).and_then(|&quote| self.input.bytes().get(quote + 1));
+        first.is_some_and(|first| *first == b'\\' || text.as_bytes().first().is_none_or(|wanted| wanted == first))
+            && self.get(index) == text
     }
 
     /// A string that a file cut short has lost gets a name that says so, and that no other has.
@@ -171,23 +180,12 @@ impl<'a> Literal<'a> {
     }
 
     fn decode(self) -> Cow<'a, str> {
-        let unescaped =
-            self.has_escapes.then(|| serde_json::Deserializer::from_slice(self.text).deserialize_bytes(Lossy));
-        unescaped.and_then(Result::ok).map_or_else(|| String::from_utf8_lossy(self.content()), Cow::Owned)
-    }
-}
-
-/// Takes a string as bytes, which lets through the lone surrogates that JavaScript allows and any invalid UTF-8.
-struct Lossy;
-
-impl Visitor<'_> for Lossy {
-    type Value = String;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        Ok(String::from_utf8_lossy(bytes).into_owned())
+        if !self.has_escapes
+            && let Ok(text) = str::from_utf8(self.content())
+        {
+            return text.into();
+        }
+        serde_json::from_slice(self.text)
+            .map_or_else(|_| String::from_utf8_lossy(self.content()), |JsonText(text)| text)
     }
 }

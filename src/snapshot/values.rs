@@ -87,7 +87,7 @@ impl Snapshot {
             );
         }
         let (text, is_whole) = self.text_within(node, MAX_PIECES_PREVIEWED);
-        quoted(&text::clipped(&(text + if is_whole { "" } else { "…" }), width))
+        quoted(&text::clipped(&if is_whole { text } else { text + "…" }, width))
     }
 
     /// A value as it stands inside another's preview.
@@ -103,7 +103,7 @@ impl Snapshot {
             NodeKind::Hidden if name == "system / Oddball" => {
                 self.graph.edges(node).find(|edge| edge.tag.is(EdgeKind::Hidden)).map(|edge| edge.target)
             }
-            kind if name.is_empty() => return format!("({})", kind.name()),
+            kind if name.is_empty() => return ["(", kind.name(), ")"].concat(),
             _ => None,
         };
         text::clipped(&spelled.map_or(name, |text| self.name(text)), PREVIEW_WIDTH).into_owned()
@@ -130,14 +130,14 @@ impl Snapshot {
             let value = || self.brief(edge.target);
             match self.name_edge(from, edge) {
                 EdgeName::Property(name) if name == "__proto__" => None,
-                EdgeName::Property(name) | EdgeName::Variable(name) => Some(format!("{name}: {}", value())),
+                EdgeName::Property(name) | EdgeName::Variable(name) => Some([&name, ": ", &value()].concat()),
                 EdgeName::Index(_) if edge.tag.is(EdgeKind::Element) => Some(value()),
                 EdgeName::Entry(key) => Some(format!("{} => {}", if key.is_empty() { "?" } else { &key }, value())),
                 EdgeName::Key if name.ends_with("Set") => Some(value()),
                 _ => None,
             }
         });
-        let mut inside = String::new();
+        let mut inside = String::with_capacity(2 * PREVIEW_WIDTH);
         for item in items {
             let separator = if inside.is_empty() { "" } else { ", " };
             if inside.len() + item.len() > PREVIEW_WIDTH && !inside.is_empty() {
@@ -149,9 +149,9 @@ impl Snapshot {
         match name.as_str() {
             // Numbers have no edges, so an object without any need not be empty.
             _ if inside.is_empty() => name,
-            "Array" => format!("[{inside}]"),
-            "Object" => format!("{{{inside}}}"),
-            _ => format!("{name} {{{inside}}}"),
+            "Array" => ["[", &inside, "]"].concat(),
+            "Object" => ["{", &inside, "}"].concat(),
+            _ => [&name, " {", &inside, "}"].concat(),
         }
     }
 }

@@ -150,10 +150,6 @@ fn offset(node: NodeIndex) -> u64 {
     u64::from(node.0) * NODE_FIELDS.len() as u64
 }
 
-fn is_numbered(edge: Edge) -> bool {
-    edge.tag.is(EdgeKind::Element) || edge.tag.is(EdgeKind::Hidden)
-}
-
 fn indexes(nodes: &Range<usize>) -> impl Iterator<Item = NodeIndex> + use<> {
     (nodes.start as u32..nodes.end as u32).map(NodeIndex)
 }
@@ -227,8 +223,8 @@ impl Writer<'_> {
             return strings.add(name);
         }
         match name {
-            EdgeName::Index(index) if is_numbered(edge) => index as u32,
-            _ if is_numbered(edge) => 0,
+            EdgeName::Index(index) if edge.tag.is_numbered() => index as u32,
+            _ if edge.tag.is_numbered() => 0,
             EdgeName::Index(index) => strings.add(itoa::Buffer::new().format(index)),
             EdgeName::Property(name) | EdgeName::Variable(name) | EdgeName::Internal(name) => strings.intern(&name),
             EdgeName::Key => strings.intern("key"),
@@ -251,7 +247,7 @@ impl Writer<'_> {
         let first = self.graph.first_edges[batch.nodes.start];
         for (index, &name) in (first..).zip(&batch.edge_names) {
             let edge = self.graph.edge(EdgeIndex(index));
-            let name = u64::from(name) + if is_numbered(edge) { 0 } else { batch.base };
+            let name = u64::from(name) + if edge.tag.is_numbered() { 0 } else { batch.base };
             put(text, [edge.tag.kind() as u64, name, offset(edge.target)]);
         }
     }

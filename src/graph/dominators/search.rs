@@ -99,10 +99,10 @@ impl<F: FnMut(Step)> Search<'_, F> {
                 (self.on_forward_edge)(step);
             } else {
                 height = self.enter(step, height);
+                let next_steps = &self.stack[height.saturating_sub(PREFETCHED_STEPS)..height];
+                next_steps.iter().for_each(|next| self.graph.prefetch_edges(next.target));
             }
-            let next_steps = &self.stack[height.saturating_sub(PREFETCHED_STEPS)..height];
-            next_steps.iter().for_each(|next| self.graph.prefetch_edges(next.target));
-            let Some(&next) = next_steps.last() else { return };
+            let Some(&next) = self.stack[..height].last() else { return };
             (step, height) = (next, height - 1);
         }
     }

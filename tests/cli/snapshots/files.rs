@@ -92,6 +92,13 @@ fn a_file_cut_short_gives_what_it_has_and_says_so() {
 }
 
 #[test]
+fn strings_that_are_lost_from_the_middle_are_noticed() {
+    let mut snapshot = shop_json();
+    snapshot["strings"].as_array_mut().unwrap().remove(20);
+    assert_eq!(warning_codes(&json("classes", file_of(snapshot.to_string()).path(), &[])), ["damaged"]);
+}
+
+#[test]
 fn no_number_in_a_file_can_crash_a_view() {
     let pointers = (0..20).map(|at| format!("/nodes/{at}")).chain((0..9).map(|at| format!("/edges/{at}")));
     let counts = ["node_count", "edge_count", "root_index"].map(|field| format!("/snapshot/{field}"));
