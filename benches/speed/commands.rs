@@ -9,18 +9,27 @@ use crate::timing::{Cost, cost, heapgrok};
 use crate::{Options, mcp};
 
 const RUNS: usize = 3;
+/// A command that has taken this many seconds is not repeated.
+const PATIENCE: f64 = 1.5;
 const RUNS_OF_LOADING: usize = 5;
 const MAX_TIMES_THE_LOADING: f64 = 2.0;
 /// Linear, with room for the caches that a larger input outgrows.
 const MAX_TIME_BEYOND_LINEAR: f64 = 1.5;
 const MAX_MEMORY_BEYOND_LINEAR: f64 = 1.1;
+/// GNU time counts in hundredths of a second.
+const SHORTEST_USER_TIME: f64 = 0.1;
 
 pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
-    let median = |task: &str, files: &[PathBuf], runs| Cost::median((0..options.runs(runs)).map(|_| run(task, files)));
+    let median = |task: &str, files: &[PathBuf]| {
+        let first = run(task, files);
+        let more = if first.seconds < PATIENCE { options.runs(RUNS) - 1 } else { 0 };
+        Cost::median((0..more).map(|_| run(task, files)).chain([first]))
+    };
     let large = LazyCell::new(&subject.large);
     let loading = LazyCell::new(|| {
         let task = subject.loading?;
-        Some(large.chunks(1).map(|file| median(task, file, RUNS_OF_LOADING).seconds).sum::<f64>())
+        let load = |file| Cost::first_and_median(options.runs(RUNS_OF_LOADING), || run(task, file)).1.seconds;
+        Some(large.chunks(1).map(load).sum::<f64>())
     });
     let tenfold = LazyCell::new(|| {
         let (files, factor) = subject.tenfold.as_ref()?;
@@ -29,8 +38,8 @@ pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
         Some((files(), *factor))
     });
     for task in subject.tasks.iter().chain(&subject.variants).filter(|task| options.wants(&subject.name, task)) {
-        let small = subject.small.as_ref().map(|files| median(task, &files(), RUNS));
-        let (loading, large) = (*loading, median(task, &large, RUNS));
+        let small = subject.small.as_ref().map(|files| median(task, &files()));
+        let (loading, large) = (*loading, median(task, &large));
         let tenfold = subject.tasks.contains(task).then(|| tenfold.as_ref()).flatten();
         let tenfold = tenfold.map(|(files, factor)| (run(task, files), *factor));
         let mut findings: Vec<Finding> = loading.map(|loading| against_loading(large, loading)).into_iter().collect();
@@ -51,8 +60,10 @@ fn against_loading(cost: Cost, loading: f64) -> Finding {
 
 fn growth(large: Cost, tenfold: Cost, factor: f64) -> Finding {
     let (time, memory) = (tenfold.seconds / large.seconds, tenfold.times_the_memory_of(large).unwrap_or_default());
+    let work = tenfold.user_seconds.zip(large.user_seconds).filter(|&(_, large)| large >= SHORTEST_USER_TIME);
+    let work = work.map_or(String::new(), |(tenfold, large)| format!(" ({:.1}x in user mode)", tenfold / large));
     Finding {
-        text: format!("{factor}x the size takes {time:.1}x the time, {memory:.1}x the memory"),
+        text: format!("{factor}x the size takes {time:.1}x the time{work}, {memory:.1}x the memory"),
         is_in_line: time <= factor * MAX_TIME_BEYOND_LINEAR && memory <= factor * MAX_MEMORY_BEYOND_LINEAR,
     }
 }

@@ -77,6 +77,10 @@ impl Player {
         let index = self.tabs.iter().position(|&name| name == tab)?;
         Some(self.play(&format!("1{}{keys}", "\t".repeat(index))))
     }
+
+    fn shows(&self, text: &str) -> bool {
+        self.terminal.backend().to_string().contains(text)
+    }
 }
 
 fn event(key: char) -> Event {
@@ -100,20 +104,32 @@ pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
         Some(Player::open(&(subject.large)())),
         subject.tenfold.as_ref().map(|(files, _)| Player::open(&files())),
     ];
-    let tabs = players[1].iter().flat_map(|player| &player.tabs);
-    let tour = [IN_A_TABLE, IN_A_FLAME_GRAPH, THROUGH_LINKS].concat();
-    let mut journeys: Vec<_> = tabs.map(|&tab| (tab, tab, tour.clone())).collect();
-    journeys.push(("the list of strings", "Classes", [TO_THE_STRINGS, IN_A_TABLE].concat()));
-    for (place, tab, keys) in journeys {
-        let worsts = players.each_mut().map(|player| player.as_mut()?.play_in(tab, &keys));
-        let Some(large) = worsts[1] else { continue };
-        let (frame, key) = worsts.iter().flatten().map(|worst| worst.frame).max().unwrap_or_default();
-        let wait = format!("longest wait {}, after {:?}", duration(large.wait.0.as_secs_f64()), large.wait.1);
-        let findings = vec![
-            Finding { text: format!("it is {key:?}"), is_in_line: frame <= MAX_KEY },
-            Finding { text: wait, is_in_line: true },
-        ];
+    let mut add = |place: &str, worsts: [Option<Worst>; 3]| {
         let [small, large, tenfold] = worsts.map(|worst| worst.map(|worst| worst.frame.0.into()));
-        table.add(Row { input: &subject.name, task: &format!("{TASK} in {place}"), small, large, tenfold, findings });
+        if large.is_some() {
+            let task = &format!("{TASK} in {place}");
+            table.add(Row { input: &subject.name, task, small, large, tenfold, findings: findings(worsts) });
+        }
+    };
+    let tour = [IN_A_TABLE, IN_A_FLAME_GRAPH, THROUGH_LINKS].concat();
+    for tab in players[1].as_ref().map_or(Vec::new(), |player| player.tabs.clone()) {
+        add(tab, players.each_mut().map(|player| player.as_mut()?.play_in(tab, &tour)));
     }
+    let in_the_strings = |player: &mut Player| {
+        player.play_in("Classes", TO_THE_STRINGS)?;
+        assert!(player.shows("Objects of class (string)"), "{}", player.terminal.backend());
+        Some(player.play(IN_A_TABLE))
+    };
+    add("the list of strings", players.each_mut().map(|player| in_the_strings(player.as_mut()?)));
+}
+
+fn findings(worsts: [Option<Worst>; 3]) -> Vec<Finding> {
+    let worsts = worsts.iter().flatten();
+    let (frame, key) = worsts.clone().map(|worst| worst.frame).max().unwrap_or_default();
+    let (wait, waited_for) = worsts.map(|worst| worst.wait).max().unwrap_or_default();
+    let wait = format!("longest work behind the screen {}, after {waited_for:?}", duration(wait.as_secs_f64()));
+    vec![
+        Finding { text: format!("{MAX_KEY:?} at most, nearest after {key:?}"), is_in_line: frame <= MAX_KEY },
+        Finding { text: wait, is_in_line: true },
+    ]
 }

@@ -1,5 +1,6 @@
-//! The other tools that do one of heapgrok's jobs, timed in turn with it.
+//! The other tools that do one of heapgrok's jobs, timed in the same run.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -13,6 +14,9 @@ use crate::table::{Finding, Row, Table, duration};
 use crate::timing::{Cost, cost, heapgrok};
 
 const RUNS: usize = 5;
+/// Long enough for a virtual machine to give its free memory back to its host.
+const PAUSE: Duration = Duration::from_secs(3);
+const MAX_SHARE_OF_MEMORY: f64 = 0.5;
 const NEEDLE: &str = "globalThis.holder.needle";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,22 +31,20 @@ pub enum Peer {
     Objdump,
 }
 
-/// Our command, the peer's name, and how many times as fast ours is meant to be.
-struct Contest(&'static str, &'static str, f64);
+/// Our command, and how many times as fast as the peer it is meant to be.
+type Contest = (&'static str, f64);
 
 impl Peer {
-    fn contests(self) -> &'static [Contest] {
+    fn contests(self) -> (&'static str, &'static [Contest]) {
         match self {
-            Self::HeapSnapshot => &[Contest("classes", "heap-snapshot summary", 7.0)],
-            Self::Memlab => &[Contest("leaks", "memlab find-leaks", 10.0)],
-            Self::LlnodeObjects => {
-                &[Contest("types", "llnode findjsobjects", 100.0), Contest("classes", "llnode findjsobjects", 20.0)]
-            }
-            Self::LlnodeReferences => &[Contest("paths globalThis.holder.needle", "llnode findrefs", 50.0)],
-            Self::LlnodeStack => &[Contest("stacks", "llnode bt", 10.0)],
-            Self::SnapshotWriter => &[Contest("summary --export heapsnapshot", "v8.writeHeapSnapshot", 5.0)],
-            Self::Stackwalk => &[Contest("triage", "minidump-stackwalk on each", 10.0)],
-            Self::Objdump => &[Contest("gccause Factory::NewJSObject$", "objdump -d", 10.0)],
+            Self::HeapSnapshot => ("heap-snapshot summary", &[("classes", 7.0)]),
+            Self::Memlab => ("memlab find-leaks", &[("leaks", 10.0)]),
+            Self::LlnodeObjects => ("llnode findjsobjects", &[("types", 100.0), ("classes", 20.0)]),
+            Self::LlnodeReferences => ("llnode findrefs", &[("paths globalThis.holder.needle", 50.0)]),
+            Self::LlnodeStack => ("llnode bt", &[("stacks", 10.0)]),
+            Self::SnapshotWriter => ("v8.writeHeapSnapshot", &[("summary --export heapsnapshot", 5.0)]),
+            Self::Stackwalk => ("minidump-stackwalk on each", &[("triage", 10.0)]),
+            Self::Objdump => ("objdump -d", &[("gccause Factory::NewJSObject$", 10.0)]),
         }
     }
 
@@ -69,46 +71,58 @@ impl Peer {
 
 pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
     for &peer in subject.peers {
-        let title = |Contest(task, name, _): &Contest| format!("{task} beside {name}");
-        if !peer.contests().iter().any(|contest| options.wants(&subject.name, &title(contest))) {
-            continue;
-        }
-        // The closest rival is also held to a small file and to twice our memory. The others take too long to repeat.
-        let is_close = peer == Peer::HeapSnapshot;
-        let peer_runs = if is_close { options.runs(RUNS) } else { 1 };
-        let small = subject.small.as_ref().filter(|_| is_close).map(|files| race(peer, &files(), peer_runs));
-        let (ours, theirs) = race(peer, &(subject.large)(), peer_runs);
-        for (index, contest @ &Contest(.., least)) in peer.contests().iter().enumerate() {
-            let mut findings = vec![speed(ours[index], theirs, least)];
-            findings.extend(ours[index].times_the_memory_of(theirs).map(|memory| Finding {
-                text: format!("{memory:.2} of its memory"),
-                is_in_line: memory <= 0.5 || !is_close,
-            }));
-            findings.extend(small.as_ref().map(|(ours, theirs)| {
-                let Finding { text, is_in_line } = speed(ours[index], *theirs, 1.0);
-                Finding { text: format!("small: {text}"), is_in_line }
-            }));
-            let (small, large) = (small.as_ref().map(|(ours, _)| ours[index]), Some(ours[index]));
-            table.add(Row { input: &subject.name, task: &title(contest), small, large, tenfold: None, findings });
+        let (name, contests) = peer.contests();
+        let theirs = LazyCell::new(|| peer.run(&(subject.large)()));
+        for &(task, least) in contests {
+            let title = format!("{task} beside {name}");
+            if !options.wants(&subject.name, &title) {
+                continue;
+            }
+            let row =
+                Row { input: &subject.name, task: &title, small: None, large: None, tenfold: None, findings: vec![] };
+            if peer == Peer::HeapSnapshot {
+                table.add(close_race(subject, peer, (task, least), options.runs(RUNS), row));
+                continue;
+            }
+            // The others are far behind, and too slow to repeat.
+            let (files, theirs) = ((subject.large)(), *theirs);
+            let (_, ours) = Cost::first_and_median(options.runs(RUNS), || cost(&heapgrok(task, &files)));
+            let findings = [speed("", ours, theirs, least)].into_iter().chain(memory(ours, theirs, f64::INFINITY));
+            table.add(Row { large: Some(ours), findings: findings.collect(), ..row });
         }
     }
 }
 
-/// Our median in each contest, and the peer's. They take turns, so that a slow spell of the machine meets both.
-fn race(peer: Peer, files: &[PathBuf], peer_runs: usize) -> (Vec<Cost>, Cost) {
-    let (mut ours, mut theirs) = (vec![Vec::new(); peer.contests().len()], Vec::new());
-    for run in 0..RUNS {
-        for (runs, Contest(task, ..)) in ours.iter_mut().zip(peer.contests()) {
-            runs.push(cost(&heapgrok(task, files)));
-        }
-        theirs.extend((run < peer_runs).then(|| peer.run(files)));
-    }
-    (ours.into_iter().map(Cost::median).collect(), Cost::median(theirs))
+/// Both tools are run alike, and are also compared on the small input and on a first run after a pause.
+fn close_race<'a>(subject: &Subject, peer: Peer, (task, least): Contest, runs: usize, row: Row<'a>) -> Row<'a> {
+    let race = |files: &[PathBuf], pause: Duration| {
+        let series = |run: &dyn Fn() -> Cost| {
+            std::thread::sleep(pause);
+            Cost::first_and_median(runs, run)
+        };
+        (series(&|| cost(&heapgrok(task, files))), series(&|| peer.run(files)))
+    };
+    let files = (subject.large)();
+    // For the page cache.
+    cost(&heapgrok(task, &files));
+    let ((our_first, ours), (their_first, theirs)) = race(&files, PAUSE);
+    let small = subject.small.as_ref().map(|files| race(&files(), Duration::ZERO));
+    let mut findings = vec![speed("", ours, theirs, least)];
+    findings.extend(memory(ours, theirs, MAX_SHARE_OF_MEMORY));
+    findings.push(speed("after a pause: ", our_first, their_first, 1.0));
+    findings.extend(small.map(|((_, ours), (_, theirs))| speed("small: ", ours, theirs, 1.0)));
+    Row { small: small.map(|((_, ours), _)| ours), large: Some(ours), findings, ..row }
 }
 
-fn speed(ours: Cost, theirs: Cost, least: f64) -> Finding {
+fn speed(label: &str, ours: Cost, theirs: Cost, least: f64) -> Finding {
     let times = theirs.seconds / ours.seconds;
-    Finding { text: format!("{times:.1}x as fast as its {}", duration(theirs.seconds)), is_in_line: times >= least }
+    let text = format!("{label}{times:.1}x as fast as its {}", duration(theirs.seconds));
+    Finding { text, is_in_line: times >= least }
+}
+
+fn memory(ours: Cost, theirs: Cost, most: f64) -> Option<Finding> {
+    let share = ours.times_the_memory_of(theirs)?;
+    Some(Finding { text: format!("{share:.2} of its memory"), is_in_line: share <= most })
 }
 
 fn memlab(files: &[PathBuf]) -> Cost {

@@ -29,12 +29,9 @@ pub struct Subject {
 }
 
 const OF_ANY_HEAP: &[&str] = &["classes", "summary", "objects", "dominators", "strings", "leaks"];
-const OF_A_SERVER: &[&str] = &[
-    "objects --where name=user-77",
-    "inspect globalThis.app.sessions",
-    "retainers globalThis.app.users[7]",
-    "paths globalThis.app.users[7]",
-];
+const OF_A_SERVER: &[&str] = &["paths globalThis.app.users[7]"];
+const SERVER_VARIANTS: &[&str] =
+    &["objects --where name=user-77", "inspect globalThis.app.sessions", "retainers globalThis.app.users[7]"];
 const HEAP_VARIANTS: &[&str] = &[
     "classes --only detached-dom",
     "classes --only unreachable",
@@ -56,9 +53,7 @@ const HEAP_VARIANTS: &[&str] = &[
     "objects --export json",
 ];
 const OF_A_CORE: &[&str] = &[
-    "objects --where user=user-77",
     "inspect globalThis.cache",
-    "retainers globalThis.holder.needle",
     "paths globalThis.holder.needle",
     "classes --garbage",
     "types",
@@ -67,6 +62,8 @@ const OF_A_CORE: &[&str] = &[
     "search NEEDLE_VALUE",
 ];
 const CORE_VARIANTS: &[&str] = &[
+    "objects --where user=user-77",
+    "retainers globalThis.holder.needle",
     "objects --space old_space",
     "spaces --space old_space",
     "extract globalThis.holder.needle.secret",
@@ -153,7 +150,7 @@ fn snapshots() -> Vec<Subject> {
             .small(move || server("300", &["small.heapsnapshot"]))
             .tenfold(11.0, repeated)
             .loaded_by("classes")
-            .variants(&[HEAP_VARIANTS])
+            .variants(&[SERVER_VARIANTS, HEAP_VARIANTS])
             .beside(&[Peer::HeapSnapshot]),
         Subject::new("compiler", compiler, &[OF_ANY_HEAP]).loaded_by("classes").beside(&[Peer::HeapSnapshot]),
         Subject::new("list", list, &[OF_ANY_HEAP]).loaded_by("classes").beside(&[Peer::HeapSnapshot]),
@@ -168,7 +165,7 @@ fn dumps() -> Vec<Subject> {
             .small(|| core(1000))
             .tenfold(10.0, || core(10 * SESSIONS))
             .loaded_by("classes")
-            .variants(&[HEAP_VARIANTS, CORE_VARIANTS, OF_A_PROCESS])
+            .variants(&[CORE_VARIANTS, HEAP_VARIANTS, OF_A_PROCESS])
             .beside(&[Peer::LlnodeObjects, Peer::LlnodeReferences, Peer::LlnodeStack, Peer::SnapshotWriter]),
         Subject::new("two cores", || [core(1000), core(SESSIONS)].concat(), &[&["diff", "leaks"]]).loaded_by("classes"),
         Subject::new("minidump", renderer_minidump, &[&["summary", "stacks", "search chrom"], OF_A_PROCESS])

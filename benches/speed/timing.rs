@@ -9,6 +9,8 @@ const MEGABYTES_IN_A_KIBIBYTE: f64 = 1.024e-3;
 #[derive(Clone, Copy, Debug)]
 pub struct Cost {
     pub seconds: f64,
+    /// The processor time of all threads, without the kernel's.
+    pub user_seconds: Option<f64>,
     /// Peak resident memory, which counts the pages of mapped files too.
     pub megabytes: Option<f64>,
 }
@@ -20,6 +22,12 @@ impl Cost {
         runs[runs.len() / 2]
     }
 
+    /// The median of the runs that follow a first one. A virtual machine can take longer to hand out memory that has lain
+    /// idle than the command takes, and that first run also brings the file into the page cache.
+    pub fn first_and_median(runs: usize, run: impl Fn() -> Self) -> (Self, Self) {
+        (run(), Self::median((0..runs).map(|_| run())))
+    }
+
     pub fn times_the_memory_of(self, other: Self) -> Option<f64> {
         Some(self.megabytes? / other.megabytes?)
     }
@@ -27,7 +35,7 @@ impl Cost {
 
 impl From<Duration> for Cost {
     fn from(time: Duration) -> Self {
-        Self { seconds: time.as_secs_f64(), megabytes: None }
+        Self { seconds: time.as_secs_f64(), user_seconds: None, megabytes: None }
     }
 }
 
@@ -47,12 +55,13 @@ pub fn heapgrok(task: &str, files: &[PathBuf]) -> Command {
 pub fn cost(command: &Command) -> Cost {
     let report = tempfile::NamedTempFile::new().expect("a temporary file can be made");
     let mut timed = Command::new("/usr/bin/time");
-    timed.args(["-f", "%M", "-o"]).arg(report.path()).arg(command.get_program()).args(command.get_args());
+    timed.args(["-f", "%U %M", "-o"]).arg(report.path()).arg(command.get_program()).args(command.get_args());
     let started = Instant::now();
     let output = timed.stdout(Stdio::null()).output().expect("GNU time is installed");
     let seconds = started.elapsed().as_secs_f64();
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     let report = std::fs::read_to_string(report.path()).expect("GNU time wrote its report");
-    let kibibytes: f64 = report.trim().parse().expect("the report is a number");
-    Cost { seconds, megabytes: Some(kibibytes * MEGABYTES_IN_A_KIBIBYTE) }
+    let mut figures = report.split_whitespace().map(|figure| figure.parse::<f64>().expect("it is a number"));
+    let (user_seconds, kibibytes) = (figures.next(), figures.next());
+    Cost { seconds, user_seconds, megabytes: kibibytes.map(|size| size * MEGABYTES_IN_A_KIBIBYTE) }
 }
