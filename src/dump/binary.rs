@@ -56,8 +56,11 @@ struct SymbolTable<'a> {
 
 impl Binary {
     pub fn open(path: &Path) -> Result<Self> {
-        let input = Input::open_regular(path)?;
-        let bytes = input.bytes();
+        Self::of(Input::open_regular(path)?)
+    }
+
+    pub fn of(input: Input) -> Result<Self> {
+        let (path, bytes) = (input.path(), input.bytes());
         let headers = ElfHeaders::parse(bytes).filter(|headers| headers.header.e_type != header::ET_CORE);
         let headers = headers.ok_or_else(|| {
             Error::input(format!("{} is not an ELF executable or library", path.display()), "name a Linux binary")

@@ -59,7 +59,7 @@ impl Causes {
         if !input.bytes().starts_with(goblin::elf::header::ELFMAG) {
             return Self::of_gcmole(&input);
         }
-        Self::of_binary(&Binary::open(path)?, executable.map(Binary::open).transpose()?.as_ref())
+        Self::of_binary(&Binary::of(input)?, executable.map(Binary::open).transpose()?.as_ref())
     }
 
     fn of_gcmole(input: &Input) -> Result<Self> {

@@ -40,7 +40,7 @@ impl Packing {
         Ok(match self {
             Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(source)),
             Self::Xz => Box::new(liblzma::read::XzDecoder::new_multi_decoder(source)),
-            Self::Lz4 => Box::new(lz4_flex::frame::FrameDecoder::new(source)),
+            Self::Lz4 => Box::new(Lz4Frames(lz4_flex::frame::FrameDecoder::new(source))),
             Self::Zstd => {
                 let mut decoder = zstd::Decoder::new(source)?;
                 decoder.window_log_max(MAX_ZSTD_WINDOW_BITS)?;
@@ -48,6 +48,20 @@ impl Packing {
             }
             Self::Utf16 => Box::new(encoding_rs_io::DecodeReaderBytes::new(source)),
         })
+    }
+}
+
+/// The decoder alone reports the end of each frame as the end of the stream.
+struct Lz4Frames<'a>(lz4_flex::frame::FrameDecoder<Metered<'a>>);
+
+impl Read for Lz4Frames<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let length = self.0.read(buffer)?;
+            if length > 0 || buffer.is_empty() || self.0.get_ref().rest.is_empty() {
+                return Ok(length);
+            }
+        }
     }
 }
 

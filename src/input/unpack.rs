@@ -57,7 +57,10 @@ impl Unpacker<'_> {
                 Ok(0) => break,
                 Ok(_) => {}
                 Err(error) if length == 0 => {
-                    return Err(Error::input(format!("{path} is damaged ({error})"), "copy it again"));
+                    return Err(Error::input(
+                        format!("{path} cannot be unpacked ({error})"),
+                        "copy it again, or unpack it yourself",
+                    ));
                 }
                 Err(error) => {
                     self.warnings.push(broken_off(length, &error));

@@ -1,9 +1,11 @@
-//! The text inputs, as editors and shells save them again.
+//! Inputs as editors, shells and compressors save them again.
+
+use std::io::Write;
 
 use serde_json::Value;
 
 use super::unpacked;
-use crate::support::{file_of, json, project_file};
+use crate::support::{file_of, json, project_file, sample};
 
 fn utf_16(text: &str, encode: fn(u16) -> [u8; 2]) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(encode).collect()
@@ -44,4 +46,20 @@ fn a_table_reads_the_same() {
 #[test]
 fn a_gccauses_file_reads_the_same() {
     assert_same_however_saved("Park\nstart,nested\n<GC>\nend,nested\n", |file| json("gccause", file, &["Park"]));
+}
+
+#[test]
+fn a_stream_of_several_frames_is_read_to_its_end() {
+    let name = "shop.heapsnapshot.zst";
+    let [mut gzip, mut xz, mut lz4, mut zstd]: [Vec<u8>; 4] = Default::default();
+    for piece in unpacked(name).chunks(1 << 20) {
+        flate2::write::GzEncoder::new(&mut gzip, flate2::Compression::fast()).write_all(piece).unwrap();
+        liblzma::write::XzEncoder::new(&mut xz, 0).write_all(piece).unwrap();
+        lz4_flex::frame::FrameEncoder::new(&mut lz4).auto_finish().write_all(piece).unwrap();
+        zstd::stream::copy_encode(piece, &mut zstd, 1).unwrap();
+    }
+    let expected = json("classes", sample(name), &[]);
+    for (format, bytes) in [("gzip", gzip), ("xz", xz), ("lz4", lz4), ("zstd", zstd)] {
+        assert!(json("classes", file_of(bytes).path(), &[]) == expected, "{format}");
+    }
 }
