@@ -63,7 +63,13 @@ fn write_facts(facts: &Facts, out: &mut dyn Write) -> io::Result<()> {
     heading(&facts.title, out)?;
     facts.shown().try_for_each(|fact| {
         let label = text::printable(&fact.label);
-        writeln!(out, "{MARGIN}{label}{:pad$}  {}", "", fact.value, pad = width - label.width())
+        writeln!(
+            out,
+            "{MARGIN}{label}{:pad$}  {}",
+            "",
+            fact.value,
+            pad = width.min(MAX_COLUMN_WIDTH).saturating_sub(label.width())
+        )
     })
 }
 

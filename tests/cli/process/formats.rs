@@ -7,7 +7,7 @@ use heapgrok::dump::{Address, Dump, FileSearch};
 use heapgrok::input::Input;
 
 use super::synthetic::{CODE, Cpu, Minidump, STACK, core_of_segments, packed, x64_registers};
-use crate::support::{file_of, heapgrok, json, project_file, refusal, rows, warning_codes};
+use crate::support::{file_of, heapgrok, json, project_file, refusal, rows, text, warning_codes};
 
 fn open(path: &Path) -> Dump {
     Dump::open(Arc::new(Input::open(path).unwrap()), &FileSearch::default()).unwrap()
@@ -67,6 +67,18 @@ fn a_load_into_a_register_that_does_not_exist_is_no_instruction() {
     let code = json("disassemble", minidump.file().path(), &[&format!("{CODE:#x}")]);
     let texts: Vec<_> = rows(&code["instructions"]).iter().map(|instruction| &instruction["text"]).collect();
     assert_eq!(texts, ["(bad) d0f0c0e1", "ldrd r2, r3, [r0]"]);
+}
+
+#[test]
+fn a_crash_key_of_any_length_leaves_the_others_readable() {
+    const CRASHPAD_INFO: u64 = 0x4350_0001;
+    let mut minidump = idle_minidump();
+    let mut counted = |text: &[u8]| minidump.append(&[&packed(4, &[text.len() as u64]), text].concat())[1];
+    let pairs = [2, counted(&[1; 60_000]), counted(b"long"), counted(b"ptype"), counted(b"renderer")];
+    let dictionary = minidump.append(&packed(4, &pairs));
+    minidump.stream(CRASHPAD_INFO, &[vec![0; 36], packed(4, &dictionary)].concat());
+    let summary = text("summary", minidump.file().path(), &[]);
+    assert!(summary.lines().any(|line| line.contains("ptype") && line.ends_with("renderer") && line.len() < 80));
 }
 
 #[test]
