@@ -13,6 +13,9 @@ const MAX_STEPS: usize = 2048;
 const MAX_NESTING: usize = 48;
 const MAX_OPERANDS: usize = 32;
 
+/// The field that says how many bytes a tagged value has in the heap; 8 where a table lacks it.
+pub const SLOT_SIZE: &str = "slot";
+
 #[derive(Clone, Copy, Debug)]
 pub struct Formula {
     pub name: &'static str,
@@ -65,7 +68,7 @@ impl Operator {
     }
 }
 
-/// `base + scale * field`, which nearly every size is and the heap walk computes without interpreting.
+/// `base + scale * (field >> shift)`, which nearly every size is and the heap walk computes without interpreting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Linear {
     pub base: u16,
@@ -73,6 +76,16 @@ pub struct Linear {
     pub offset: u16,
     /// Of the field, in bytes.
     pub width: u8,
+    pub shift: u8,
+}
+
+impl Linear {
+    /// The value of the field in `object`.
+    #[inline]
+    pub fn length(self, object: &[u8]) -> Option<u64> {
+        let field = u32::from_le_bytes(*object.get(self.offset.into()..)?.first_chunk()?);
+        Some(u64::from((field & (u32::MAX >> (32 - 8 * self.width))) >> self.shift))
+    }
 }
 
 impl Formula {
@@ -97,21 +110,23 @@ impl Formula {
 
     pub fn as_linear(&self) -> Option<Linear> {
         use {Operator::*, Step::*};
-        let &[
-            Number(base),
-            Number(scale),
-            This,
-            Number(offset),
-            Apply(Add),
-            Read(width @ ..=4),
-            Apply(Multiply),
-            Apply(Add),
-        ] = self.steps
+        let &[Number(base), Number(scale), This, Number(offset), Apply(Add), Read(width @ ..=4), ref rest @ ..] =
+            self.steps
         else {
             return None;
         };
+        let shift = match *rest {
+            [Apply(Multiply), Apply(Add)] => 0,
+            [Number(shift @ 0..32), Apply(ShiftRight), Apply(Multiply), Apply(Add)] => shift as u8,
+            _ => return None,
+        };
         let small = |number: i64| u16::try_from(number).ok();
-        Some(Linear { base: small(base)?, scale: small(scale)?, offset: small(offset)?, width })
+        Some(Linear { base: small(base)?, scale: small(scale)?, offset: small(offset)?, width, shift })
+    }
+
+    /// The value of a formula that reads nothing.
+    pub fn as_constant(&self) -> Option<i64> {
+        self.evaluate(0, |_, _| None)
     }
 }
 
@@ -186,9 +201,7 @@ impl<'a> Grammar<'a> {
             total += steps.len();
             if total > MAX_STEPS { Err(too_large(text)) } else { Ok((rest, steps)) }
         };
-        let append = |left: Vec<Step>, (operator, right): (Operator, Vec<Step>)| {
-            [left, right, vec![Step::Apply(operator)]].concat()
-        };
+        let append = |left: Vec<Step>, (operator, right): (Operator, Vec<Step>)| applied(operator, left, right);
         fold_many0((symbol, operand), || first.clone(), append).parse(text)
     }
 
@@ -204,11 +217,9 @@ impl<'a> Grammar<'a> {
             delimited(char('('), inner, char(')')),
             delimited(tag("if("), (inner, next, next), char(')'))
                 .map(|(a, b, c)| [a, b, c, vec![Step::Choose]].concat()),
-            delimited(tag("align("), (inner, next), char(')'))
-                .map(|(a, b)| [a, b, vec![Step::Apply(Operator::Align)]].concat()),
-            preceded(tag("u"), read).map(|(width, offset)| {
-                [vec![Step::This], offset, vec![Step::Apply(Operator::Add), Step::Read(width)]].concat()
-            }),
+            delimited(tag("align("), (inner, next), char(')')).map(|(a, b)| applied(Operator::Align, a, b)),
+            preceded(tag("u"), read).map(|(width, offset)| own_field(offset, width)),
+            delimited(tag("smi["), inner, char(']')).map(|offset| self.smi(offset)),
             preceded(tag("mem"), read).map(|(width, address)| [address, vec![Step::Read(width)]].concat()),
             map_opt(word, |word| match number(word) {
                 Some(number) => Some(vec![Step::Number(number)]),
@@ -218,6 +229,28 @@ impl<'a> Grammar<'a> {
         .parse(text)?;
         if steps.len() > MAX_STEPS { Err(too_large(text)) } else { Ok((rest, steps)) }
     }
+
+    /// A compressed Smi has a tag bit below it, and a whole one is the upper half of its word.
+    fn smi(self, offset: Vec<Step>) -> Vec<Step> {
+        match (self.definition)(SLOT_SIZE) {
+            Some("4") => applied(Operator::ShiftRight, own_field(offset, 4), vec![Step::Number(1)]),
+            _ => own_field(applied(Operator::Add, offset, vec![Step::Number(4)]), 4),
+        }
+    }
+}
+
+fn own_field(offset: Vec<Step>, width: u8) -> Vec<Step> {
+    [vec![Step::This], offset, vec![Step::Apply(Operator::Add), Step::Read(width)]].concat()
+}
+
+/// Numbers are combined at once, so that a linear size is recognised however its constants are written.
+fn applied(operator: Operator, left: Vec<Step>, right: Vec<Step>) -> Vec<Step> {
+    if let (&[Step::Number(left)], &[Step::Number(right)]) = (&left[..], &right[..])
+        && let Some(number) = operator.apply(left, right)
+    {
+        return vec![Step::Number(number)];
+    }
+    [left, right, vec![Step::Apply(operator)]].concat()
 }
 
 fn too_large(text: &str) -> nom::Err<nom::error::Error<&str>> {
@@ -231,6 +264,7 @@ mod tests {
     fn formula(text: &'static str) -> Result<Formula, String> {
         let definition = |name: &str| match name {
             "length" => Some("u32[12]"),
+            SLOT_SIZE => Some("4"),
             "endless" => Some("endless + endless"),
             _ => None,
         };
@@ -259,7 +293,11 @@ mod tests {
     fn linear_sizes_are_recognised() {
         assert_eq!(
             formula("16 + 8 * length").unwrap().as_linear(),
-            Some(Linear { base: 16, scale: 8, offset: 12, width: 4 })
+            Some(Linear { base: 16, scale: 8, offset: 12, width: 4, shift: 0 })
+        );
+        assert_eq!(
+            formula("2 * slot + slot * smi[slot]").unwrap().as_linear(),
+            Some(Linear { base: 8, scale: 4, offset: 4, width: 4, shift: 1 })
         );
     }
 

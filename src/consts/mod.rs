@@ -1,15 +1,18 @@
 //! One build of V8 as data: instance types, known maps and objects, frame markers, field offsets and size rules.
 
+mod conventions;
 mod formula;
 mod generate;
 mod import;
 mod parse;
 mod table;
+mod variant;
 
 use std::path::Path;
 
-pub use formula::{Formula, Linear};
-pub use generate::generate;
+pub use conventions::CONVENTIONS;
+pub use formula::{Formula, Linear, SLOT_SIZE};
+pub use generate::{generate, names_in};
 pub use import::import;
 pub use table::{Known, Named, OTHER_TYPES, Table, name_of, number_of};
 
@@ -61,7 +64,7 @@ pub struct Label {
 
 impl Label {
     /// The rows that every table starts with.
-    fn header(&self, default_name: &str, source: &Path) -> String {
+    pub fn header(&self, default_name: &str, source: &Path) -> String {
         let file_name = source.file_name().unwrap_or_default().to_string_lossy();
         let name = crate::text::printable(self.name.as_deref().unwrap_or(default_name));
         let origin = crate::text::printable(self.origin.as_deref().unwrap_or(&file_name));

@@ -34,8 +34,8 @@ struct Draft {
     header: Table,
     numbered: HashMap<&'static str, Vec<Named>>,
     known: Vec<Known>,
-    fields: Vec<(&'static str, i64)>,
-    lists: BTreeMap<&'static str, Vec<i64>>,
+    fields: Vec<(&'static str, &'static str)>,
+    lists: BTreeMap<&'static str, Vec<&'static str>>,
     formulas: Vec<(&'static str, &'static str)>,
     sizes: Vec<(&'static str, &'static str)>,
     /// The text of each field and formula, for formulas that name them.
@@ -73,14 +73,11 @@ impl Draft {
                 };
                 self.known.push(Known { space: first, offset: number(offset)?, instance_type, name });
             }
-            "list" => {
-                let items = second.split_whitespace().map(number).collect::<Result<Vec<i64>, _>>()?;
-                self.lists.entry(first).or_default().extend(items);
-            }
+            "list" => self.lists.entry(first).or_default().extend(second.split_whitespace()),
             "size" | "field" | "formula" if self.definitions.insert(first, second).is_some() => {
                 return Err(format!("{first} is defined twice"));
             }
-            "field" => self.fields.push((first, number::<i32>(second)?.into())),
+            "field" => self.fields.push((first, second)),
             "formula" => self.formulas.push((first, second)),
             "size" => self.sizes.push((first, second)),
             _ => return Err(format!("no row is called `{kind}`")),
@@ -100,6 +97,19 @@ impl Draft {
             });
             Ok(compiled.collect::<Result<Vec<_>, String>>()?.leak())
         };
+        let constant = |name: &'static str, text: &'static str| {
+            let value = formula::number(text).or_else(|| compile(&[(name, text)]).ok()?[0].as_constant());
+            value.ok_or(format!("{name}: `{text}` is not a number"))
+        };
+        let field = |&(name, text): &(&'static str, &'static str)| {
+            let value = i32::try_from(constant(name, text)?).map_err(|_| format!("{name} is beyond 32 bits"))?;
+            Ok((name, value.into()))
+        };
+        let list = |(&name, items): (&&'static str, &Vec<&'static str>)| {
+            Ok((name, &*items.iter().map(|item| constant(name, item)).collect::<Result<Vec<_>, _>>()?.leak()))
+        };
+        let fields = self.fields.iter().map(field).collect::<Result<Vec<_>, String>>()?;
+        let lists = self.lists.iter().map(list).collect::<Result<Vec<_>, String>>()?;
         let mut numbered = |kind: &str| &*self.numbered.remove(kind).unwrap_or_default().leak();
         let table = Table {
             types: numbered("type"),
@@ -109,8 +119,8 @@ impl Draft {
             builtins: numbered("builtin"),
             first_pages: numbered("first_page"),
             known: self.known.leak(),
-            fields: self.fields.leak(),
-            lists: self.lists.into_iter().map(|(name, items)| (name, &*items.leak())).collect::<Vec<_>>().leak(),
+            fields: fields.leak(),
+            lists: lists.leak(),
             formulas: compile(&self.formulas)?,
             sizes: compile(&self.sizes)?,
             ..self.header

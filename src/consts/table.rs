@@ -52,6 +52,14 @@ pub struct Known {
 }
 
 impl Table {
+    /// The first two numbers of V8's version.
+    pub fn v8_series(&self) -> &'static str {
+        self.v8_version
+            .match_indices('.')
+            .nth(1)
+            .map_or(self.v8_version, |(second_dot, _)| &self.v8_version[..second_dot])
+    }
+
     pub fn field(&self, name: &str) -> Option<i64> {
         self.fields.iter().find(|field| field.0 == name).map(|field| field.1)
     }

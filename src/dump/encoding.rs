@@ -8,6 +8,9 @@ pub struct Encoding {
 }
 
 impl Encoding {
+    /// That of x64 and arm64.
+    pub const LITTLE_64: Self = Self { big_endian: false, word_size: 8 };
+
     /// The unsigned number of `size` bytes, at most 8, at `offset`.
     #[inline]
     pub fn number(self, bytes: &[u8], offset: usize, size: usize) -> Option<u64> {

@@ -1,7 +1,25 @@
 //! Reports on the tables themselves.
 
-use super::{Facts, Report, Table, Value};
-use crate::consts::{self, Formula, Known, Named};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Facts, OpenOptions, Report, Table, Value};
+use crate::consts::{self, Formula, Known, Label, Named};
+use crate::dump::Dump;
+use crate::error::Result;
+use crate::input::{Input, Kind};
+use crate::v8::Engine;
+
+/// The text of a table for the executable or the dump at `path`.
+pub fn generate(path: &Path, options: &OpenOptions, label: &Label, withheld: Option<&str>) -> Result<String> {
+    let input = Arc::new(Input::open(path)?);
+    match input.kind() {
+        Ok(Kind::Core | Kind::Minidump) => {
+            Engine::infer_table(&Arc::new(Dump::open(input, &options.file_search())?), label, withheld)
+        }
+        _ => consts::generate(path, label),
+    }
+}
 
 pub fn list() -> Report {
     let count = |rows: usize| Value::Count(rows as u64);

@@ -2,25 +2,15 @@
 
 use crate::consts::{Known, Table};
 use crate::dump::{Address, Dump};
+use crate::v8::first_page;
 
 const PAGE_MASK: u32 = (256 << 10) - 1;
 const POINTER_TAG: u32 = 1;
 
-/// The crash key that says where a space's first page is.
-fn crash_key(space: &str) -> String {
-    format!("v8_{}_firstpage_address", space.replace("read_only", "ro"))
-}
-
 /// The known map or object that a pointer, compressed or not, leads to.
 pub fn known(table: &Table, dump: &Dump, pointer: u32) -> Option<&'static Known> {
     let (page, offset) = (pointer & !PAGE_MASK, pointer & PAGE_MASK);
-    let is_first_page = |space: &str| match dump.annotations().get(&crash_key(space)) {
-        Some(address) => {
-            u64::from_str_radix(address.trim_start_matches("0x"), 16).is_ok_and(|address| address as u32 == page)
-        }
-        None => table.first_pages.iter().any(|first| first.name == space && first.number == page),
-    };
-    table.known.iter().find(|known| known.offset == offset && is_first_page(known.space))
+    table.known.iter().find(|known| known.offset == offset && first_page(table, dump, known.space) == Some(page))
 }
 
 /// The known map of the object that `pointer` leads to, if its first bytes are in the dump.

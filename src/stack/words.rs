@@ -49,7 +49,9 @@ impl Stacks {
     /// `place` is where the word was read, unless that was a register.
     pub fn meaning(&self, word: u64, place: Option<Address>) -> Option<Meaning> {
         let marker = || self.runtime()?.isolate(0).marker_at(place?).map(Meaning::FrameMarker);
-        let smi = || Tagged(word).smi().filter(|&smi| smi != 0 && self.runtime().is_some()).map(Meaning::Smi);
+        // Where Smis are compressed, any even number is one.
+        let has_whole_smis = || self.runtime().is_some_and(|runtime| runtime.isolate(0).heap.tagging.cage().is_none());
+        let smi = || Tagged(word).smi().filter(|&smi| smi != 0 && has_whole_smis()).map(Meaning::Smi);
         marker()
             .or_else(|| self.scrap(word))
             .or_else(|| self.as_pointer(word))

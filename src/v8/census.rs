@@ -3,11 +3,12 @@
 use rayon::prelude::*;
 
 use super::heap::Heap;
+use super::layout::UNKNOWN_TYPE;
 use super::pages::{Page, PageIndex};
 use super::walk::{PageCensus, Walker};
-use crate::consts::Named;
+
 use crate::dump::Address;
-use crate::error::Warning;
+use crate::error::{Error, Result, Warning};
 use crate::progress::Stage;
 use crate::text;
 
@@ -25,6 +26,14 @@ pub struct SpaceCensus {
     pub size: u64,
     pub used: u64,
     pub objects: u64,
+}
+
+/// How well a table fits, in bytes that are not free.
+#[derive(Clone, Copy, Debug)]
+pub struct Coverage {
+    pub explained: u64,
+    /// Unreadable, or in objects of a type that the table knows only by its number.
+    pub unexplained: u64,
 }
 
 pub struct Census {
@@ -81,7 +90,7 @@ impl Census {
 
     /// Every space of this V8, largest first.
     pub fn spaces(&self, heap: &Heap) -> Vec<SpaceCensus> {
-        let describe = |&Named { name, .. }: &Named| {
+        let describe = |name| {
             let mut space = SpaceCensus { name, pages: 0, size: 0, used: 0, objects: 0 };
             for (index, page) in heap.pages.indexed().filter(|(_, page)| page.space == name && page.is_committed()) {
                 space.pages += 1;
@@ -91,17 +100,27 @@ impl Census {
             }
             space
         };
-        let mut spaces: Vec<_> = heap.layout.table.spaces.iter().map(describe).collect();
+        let mut spaces: Vec<_> = heap.space_names().into_iter().map(describe).collect();
         spaces.sort_by_key(|space| std::cmp::Reverse((space.used, space.size)));
         spaces
     }
 
+    pub fn coverage(&self, heap: &Heap) -> Coverage {
+        let (unknown, known): (Vec<_>, Vec<_>) =
+            self.types(heap).into_iter().partition(|(name, _)| name.contains(UNKNOWN_TYPE));
+        let [unknown, explained] = [unknown, known].map(|types| types.iter().map(|(_, tally)| tally.size).sum::<u64>());
+        Coverage { explained, unexplained: unknown + self.unreadable() }
+    }
+
+    fn unreadable(&self) -> u64 {
+        self.pages.iter().map(|page| page.unreadable).sum()
+    }
+
     pub fn warnings(&self, heap: &Heap) -> Vec<Warning> {
-        let unreadable: u64 = self.pages.iter().map(|page| page.unreadable).sum();
         let damaged = self.pages.iter().filter(|page| page.unreadable > 0).count() as u64;
         let mut warnings = heap.isolate.warnings.clone();
         if damaged > 0 {
-            let (bytes, pages) = (text::bytes(unreadable), text::plural(damaged, "page"));
+            let (bytes, pages) = (text::bytes(self.unreadable()), text::plural(damaged, "page"));
             let message = format!(
                 "{bytes} on {pages} hold no readable objects, because a GC was under way or the memory is damaged; \
                  totals by space and type, and the garbage, are approximate"
@@ -121,6 +140,26 @@ impl Tally {
 }
 
 impl Heap {
+    /// The table's, and any other that has pages.
+    fn space_names(&self) -> Vec<&'static str> {
+        let mut names: Vec<&str> = self.layout.table.spaces.iter().map(|space| space.name).collect();
+        for page in self.pages.all() {
+            if !names.contains(&page.space) {
+                names.push(page.space);
+            }
+        }
+        names
+    }
+
+    /// `old_space` or `old`.
+    pub fn space_named(&self, name: &str) -> Result<&'static str> {
+        let spaces = self.space_names();
+        let found = spaces.iter().find(|&&space| space == name || space.strip_suffix("_space") == Some(name));
+        found
+            .copied()
+            .ok_or_else(|| Error::usage(format!("no space is named `{name}`; there are {}", spaces.join(", "))))
+    }
+
     /// The addresses of the objects in the pages that `wanted` picks, live or dead, in ascending order.
     pub fn addresses(&self, wanted: impl Fn(&Page) -> bool + Sync, type_name: Option<&str>) -> Vec<Address> {
         let list = |task: &[Page]| {

@@ -1,5 +1,6 @@
 //! One isolate's heap, and the step from a pointer to the object behind it.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -8,7 +9,8 @@ use super::isolate::Isolate;
 use super::layout::{Kind, Layout, SizeRule, TypeInfo};
 use super::objects::{Object, ScriptLines};
 use super::pages::{Page, Pages};
-use super::tagged::{Tagged, WORD, number_at, tagged_at};
+use super::pointer_tables::PointerTables;
+use super::tagged::{CAGE_SIZE, Tagged, Tagging, WORD, number_at};
 use crate::consts::Formula;
 use crate::dump::{Address, Dump, Memory};
 
@@ -16,11 +18,19 @@ pub struct Heap {
     dump: Arc<Dump>,
     pub layout: Arc<Layout>,
     pub isolate: Isolate,
-    pub pages: Pages,
+    pub pages: Arc<Pages>,
+    pub tagging: Tagging,
+    pub(super) pointer_tables: PointerTables,
+    /// The lowest page of machine code, if that is outside the cage of compressed pointers.
+    pub(super) code_range: Option<Address>,
+    /// An address in the cage of trusted objects, if they have one.
+    pub(super) trusted_cage: Option<Address>,
     pub(super) script_lines: ScriptLines,
     /// For long concatenated strings and a number of characters, the part that has those.
     pub(super) first_parts: Mutex<FxHashMap<(Address, usize), Address>>,
     pub(super) native_contexts: OnceLock<Vec<Address>>,
+    /// The first map of maps, and the last of a realm's own to be seen.
+    meta_maps: (Tagged, AtomicU64),
     /// The bytes of all pages that the dump holds.
     dumped: usize,
 }
@@ -34,13 +44,23 @@ pub struct Shape<'h> {
     pub info: &'h TypeInfo,
     /// The offset of the first property in a JavaScript object itself.
     pub in_object_start: usize,
-    size: SizeRule,
+    pub(super) size: SizeRule,
 }
 
 impl Heap {
-    pub(super) fn new(dump: Arc<Dump>, layout: Arc<Layout>, isolate: Isolate, pages: Pages) -> Self {
+    pub(super) fn new(dump: Arc<Dump>, layout: Arc<Layout>, isolate: Isolate, pages: Arc<Pages>) -> Self {
+        let meta_map = isolate.root("meta_map").and_then(Tagged::strong).unwrap_or_default();
+        let tagging = Tagging::around(meta_map, layout.slot_size);
+        let outside_cage = |is_code: bool| {
+            let is_outside = |page: &&Page| tagging.cage().is_some_and(|cage| page.address - cage >= CAGE_SIZE);
+            pages.all().iter().filter(is_outside).find(|page| page.is_code() == is_code).map(|page| page.address)
+        };
         let dumped = pages.all().iter().map(|page| page.in_file.len()).sum();
         Self {
+            tagging,
+            pointer_tables: PointerTables::new(dump.memory(), layout.table, isolate.place),
+            code_range: outside_cage(true),
+            trusted_cage: outside_cage(false),
             dump,
             layout,
             isolate,
@@ -48,13 +68,14 @@ impl Heap {
             script_lines: ScriptLines::default(),
             first_parts: Mutex::default(),
             native_contexts: OnceLock::new(),
+            meta_maps: (Tagged::pointing_to(meta_map), AtomicU64::new(Tagged::pointing_to(meta_map).0)),
             dumped,
         }
     }
 
     /// More objects than the heap can have. A chain of pointers that is longer has a cycle.
     pub(super) fn object_limit(&self) -> usize {
-        self.dumped / WORD
+        self.dumped / self.tagging.size()
     }
 
     pub fn dump(&self) -> &Dump {
@@ -87,41 +108,69 @@ impl Heap {
     #[inline]
     pub(super) fn current_copy(&self, address: Address) -> Option<(Address, &[u8])> {
         let bytes = self.bytes_from(address)?;
-        match tagged_at(bytes, 0)?.forwarding_address() {
+        match self.forwarding_address(address, bytes) {
             Some(copy) => Some((copy, self.bytes_from(copy)?)),
             None => Some((address, bytes)),
         }
+    }
+
+    /// While the collector moves an object, the old copy says where the new one is in place of its map.
+    #[inline]
+    pub(super) fn forwarding_address(&self, address: Address, bytes: &[u8]) -> Option<Address> {
+        let word = self.tagging.read(bytes, 0).filter(|word| word.0 % WORD as u64 == 0 && word.0 != 0)?;
+        let Some(cage) = self.tagging.cage() else { return Some(Address(word.0)) };
+        // With more than one cage, only the distance fits in a compressed word.
+        let copy = match self.code_range {
+            Some(_) => address + (i64::from(word.smi()?) * self.tagging.size() as i64) as u64,
+            None => cage + u64::from((word.smi()? as u32) << 1),
+        };
+        // Any Smi looks like that, but no object moves within its page or to a read-only one.
+        let page = self.pages.of_object(copy).filter(|&page| Some(page) != self.pages.of_object(address))?;
+        (!self.pages.get(page).is_read_only()).then_some(copy)
     }
 
     /// `None` unless `map_word` points to a Map, which is what tells an object from any other bytes.
     pub(super) fn shape(&self, map_word: Tagged) -> Option<Shape<'_>> {
         let fields = &self.layout.map;
         let Some((map, bytes)) = self.current_copy(map_word.strong()?) else { return self.lost_shape(map_word) };
-        if !self.is_meta_map(tagged_at(bytes, 0)?) {
+        if !self.is_meta_map(self.tagging.read(bytes, 0)?) {
             return None;
         }
         let instance_type = number_at::<2>(bytes, fields.instance_type)? as u16;
         let info = self.layout.type_info(instance_type)?;
         let size = match number_at::<1>(bytes, fields.instance_size_in_words)? as usize {
             0 => info.size?,
-            words => SizeRule::Fixed((words * WORD) as u32),
+            words => SizeRule::Fixed((words * self.tagging.size()) as u32),
         };
-        let in_object_start = number_at::<1>(bytes, fields.inobject_start_in_words)? as usize * WORD;
+        let in_object_start = number_at::<1>(bytes, fields.inobject_start_in_words)? as usize * self.tagging.size();
         Some(Shape { map, instance_type, info, in_object_start, size })
     }
 
     /// The map of maps is its own map. Newer versions have one for each realm.
+    #[inline]
     fn is_meta_map(&self, word: Tagged) -> bool {
+        let (first, recent) = &self.meta_maps;
+        word == *first || word.0 == recent.load(Ordering::Relaxed) || self.is_other_meta_map(word)
+    }
+
+    #[cold]
+    fn is_other_meta_map(&self, word: Tagged) -> bool {
         let read = || {
             let (address, bytes) = self.current_copy(word.strong()?)?;
-            let is_own_map = tagged_at(bytes, 0)
+            let is_own_map = self
+                .tagging
+                .read(bytes, 0)
                 .and_then(|map| self.current_copy(map.strong()?))
                 .is_some_and(|(map, _)| map == address);
             Some(
                 is_own_map && number_at::<2>(bytes, self.layout.map.instance_type) == Some(self.layout.map_type.into()),
             )
         };
-        read().unwrap_or_else(|| self.known_name(word) == Some("meta_map"))
+        let is_meta_map = read() == Some(true);
+        if is_meta_map {
+            self.meta_maps.1.store(word.0, Ordering::Relaxed);
+        }
+        is_meta_map
     }
 
     /// For a known map on a page that the dump lacks, what its name tells.
@@ -141,25 +190,52 @@ impl Heap {
         Some(Shape { map: map_word.strong()?, instance_type, info, in_object_start: 0, size })
     }
 
-    /// `None` if the size is absurd: less than a word, or more than `bytes`, the rest of the page.
+    /// `None` if the size is absurd: less than a slot, or more than `bytes`, the rest of the page.
     #[inline]
     pub(super) fn size(&self, shape: &Shape, address: Address, bytes: &[u8]) -> Option<usize> {
         let size = match shape.size {
             SizeRule::Fixed(size) => size as usize,
             SizeRule::Linear(rule) => {
-                let length = number_at::<4>(bytes, rule.offset.into())? & (u64::MAX >> (64 - 8 * rule.width));
-                (u64::from(rule.base) + u64::from(rule.scale) * length).next_multiple_of(WORD as u64) as usize
+                self.tagging.aligned(u64::from(rule.base) + u64::from(rule.scale) * rule.length(bytes)?) as usize
             }
-            SizeRule::Formula(formula) => self.evaluate(formula, address, bytes)?.checked_next_multiple_of(WORD)?,
+            SizeRule::Formula(formula) => self.tagging.aligned(self.evaluate(formula, address, bytes)? as u64) as usize,
+            SizeRule::Open => self.distance_to_next(address, bytes),
         };
-        (WORD..=bytes.len()).contains(&size).then_some(size)
+        (self.tagging.size()..=bytes.len()).contains(&size).then_some(size)
+    }
+
+    /// Whether an object, free space, or the end of what is allocated is at `offset` from `address`, which `rest` is
+    /// the bytes of.
+    pub(super) fn is_boundary(&self, address: Address, rest: &[u8], offset: usize) -> bool {
+        let Some(word) = self.tagging.read(rest, offset) else { return offset == rest.len() };
+        let (next, page) = (address + offset as u64, self.pages.of_object(address).map(|page| self.pages.get(page)));
+        // Among compressed fields too many Smis would pass for a forwarding address.
+        let has_moved = || {
+            let copy = self.forwarding_address(next, &rest[offset..]).filter(|_| self.tagging.cage().is_none())?;
+            self.shape(self.tagging.read(self.bytes_from(copy)?, 0)?)
+        };
+        page.is_some_and(|page| page.unused.iter().any(|gap| gap.start == next))
+            || self.shape(word).or_else(has_moved).is_some()
+    }
+
+    /// A word of raw data can look like a map's address, but hardly also have the size that leads to another.
+    #[cold]
+    pub(super) fn distance_to_next(&self, address: Address, rest: &[u8]) -> usize {
+        let leads_on = |offset: usize| {
+            let shape = self.tagging.read(rest, offset).and_then(|word| self.shape(word));
+            shape.filter(|shape| !matches!(shape.size, SizeRule::Open)).is_none_or(|shape| {
+                let size = self.size(&shape, address + offset as u64, &rest[offset..]);
+                size.is_some_and(|size| self.is_boundary(address, rest, offset + size))
+            })
+        };
+        let mut offsets = (self.tagging.size()..rest.len()).step_by(self.tagging.size());
+        offsets.find(|&offset| self.is_boundary(address, rest, offset) && leads_on(offset)).unwrap_or(rest.len())
     }
 
     pub(super) fn evaluate(&self, formula: &Formula, object: Address, bytes: &[u8]) -> Option<usize> {
         let read = |address: u64, width: u8| {
             let own = bytes.get((Address(address) - object) as usize..);
-            let field = own.or_else(|| self.bytes_from(Address(address)))?.get(..width.into())?;
-            Some(field.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
+            self.memory().encoding().number(own.or_else(|| self.bytes_from(Address(address)))?, 0, width.into())
         };
         formula.evaluate(object.0, read)?.try_into().ok()
     }
@@ -171,7 +247,7 @@ impl Heap {
 
     pub fn object_at(&self, address: Address) -> Option<Object<'_>> {
         let (address, bytes) = self.current_copy(address)?;
-        let shape = self.shape(tagged_at(bytes, 0)?).filter(|shape| shape.info.kind != Kind::Filler)?;
+        let shape = self.shape(self.tagging.read(bytes, 0)?).filter(|shape| shape.info.kind != Kind::Filler)?;
         Some(Object::new(self, address, bytes, shape))
     }
 

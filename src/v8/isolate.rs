@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::known;
+use super::pages::READ_ONLY_SPACE;
 use super::tagged::{Tagged, WORD, words};
 use crate::consts::Table;
 use crate::dump::{Address, Dump, Memory};
@@ -80,20 +82,28 @@ pub struct Isolate {
 }
 
 impl Isolate {
-    pub fn new(dump: &Dump, table: &Table, place: IsolatePlace, roots: &[Tagged]) -> Self {
+    pub fn new(dump: &Dump, table: &'static Table, place: IsolatePlace, words: &[Tagged]) -> Self {
         let roots: Vec<_> =
-            table.roots.iter().filter_map(|root| Some((root.name, *roots.get(root.number as usize)?))).collect();
+            table.roots.iter().filter_map(|root| Some((root.name, *words.get(root.number as usize)?))).collect();
         let by_name: FxHashMap<_, _> = roots.iter().copied().collect();
         // In reverse, so that the first name wins where several roots are one object.
         let objects = roots.iter().rev().filter(|(_, pointer)| pointer.strong().is_some());
-        let holes = ["the_hole_value", "hash_table_hole_value", "property_cell_hole_value"];
+        let holes = roots.iter().filter(|(name, _)| name.ends_with("hole_value"));
+        // Outside the read-only space, where an object is depends on the embedder too, so only one that is a root gets a name.
+        let meta_map = by_name.get("meta_map").and_then(|map| map.strong()).unwrap_or_default();
+        let known = known::places(table, dump, meta_map).filter(|(known, pointer)| {
+            known.space == READ_ONLY_SPACE || place.data(dump.memory()).any(|word| word == pointer.0)
+        });
         Self {
             place,
             thread: running_thread(dump, place),
             undefined: by_name.get("undefined_value").copied().unwrap_or_default(),
             warnings: Vec::new(),
-            root_names: objects.map(|&(name, pointer)| (pointer, name)).collect(),
-            holes: holes.iter().filter_map(|name| by_name.get(name).copied()).collect(),
+            root_names: objects
+                .map(|&(name, pointer)| (pointer, name))
+                .chain(known.map(|(known, pointer)| (pointer, known.name)))
+                .collect(),
+            holes: holes.map(|&(_, hole)| hole).collect(),
             roots,
             by_name,
         }

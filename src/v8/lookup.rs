@@ -3,7 +3,7 @@
 use super::heap::Heap;
 use super::layout::Kind;
 use super::objects::{Object, Value};
-use super::tagged::WORD;
+
 use crate::dump::Address;
 use crate::error::{Error, Result};
 use crate::graph::{Origin, Reference, Step};
@@ -49,7 +49,7 @@ impl Heap {
 
     /// The object that starts at `address`, tagged or not, or that has it among its bytes.
     fn object_around(&self, address: Address) -> Result<Object<'_>> {
-        let aligned = Address(address.0 / WORD as u64 * WORD as u64);
+        let aligned = Address(address.0 - address.0 % self.tagging.size() as u64);
         // The walk passes over what it cannot read, and over pages that a GC was emptying.
         self.object_containing(address).or_else(|| self.object_at(aligned)).ok_or_else(|| {
             let place = match self.pages.containing(address) {
@@ -87,7 +87,7 @@ impl<'h> Object<'h> {
 
     fn internal_field(self, name: &str) -> Option<Value> {
         const HEADER_WORDS: usize = 16;
-        let mut offsets = (0..HEADER_WORDS).map(|word| word * WORD);
+        let mut offsets = (0..HEADER_WORDS).map(|word| word * self.slot_size());
         self.tagged(offsets.find(|&offset| self.field_name(offset) == Some(name))?).map(Value::Tagged)
     }
 

@@ -1,10 +1,13 @@
 //! Isolates, spaces, pages, objects, values and roots, read through a dump and a table.
 
+mod blink;
 mod census;
 mod discovery;
+mod frames;
 mod heap;
 mod inspect;
 mod isolate;
+mod known;
 mod layout;
 mod live;
 mod lookup;
@@ -12,20 +15,22 @@ mod node;
 mod objects;
 mod outside;
 mod pages;
+mod pointer_tables;
 mod roots;
 mod tagged;
 mod walk;
 
-pub use census::{Census, SpaceCensus, Tally};
+pub use census::{Census, Coverage, Tally};
 pub use discovery::{Engine, Provenance};
+pub use frames::UNNAMED_FRAME;
 pub use heap::Heap;
-pub use inspect::{Detail, number_literal, typed_element};
-pub use isolate::Isolate;
-pub use layout::{Kind, Layout, Mask};
+pub use inspect::{Detail, typed_element};
+pub use known::first_page;
+pub use layout::{Kind, Mask};
 pub(crate) use layout::{Row, rows};
 pub use live::{HeapGraph, Liveness};
 pub use objects::*;
 pub use outside::memory_outside;
-pub use pages::{Page, PageIndex, PageState};
+pub use pages::{Page, PageState};
 pub use tagged::{Tagged, WORD};
 pub use walk::PageCensus;

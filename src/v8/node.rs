@@ -89,7 +89,8 @@ fn has_native_side(wrapper: &Object) -> bool {
     let (heap, memory) = (wrapper.heap(), wrapper.heap().memory());
     let wrapper_of =
         |native: u64| heap.object(super::Tagged(memory.u64(Address(memory.u64(Address(native) + WORD as u64)?))?));
-    wrapper
-        .words_in(WORD..wrapper.shape().in_object_start)
-        .any(|(_, word)| wrapper_of(word.0).is_some_and(|found| found.address() == wrapper.address()))
+    let offsets = (0..wrapper.shape().in_object_start).step_by(wrapper.slot_size());
+    offsets
+        .filter_map(|offset| wrapper.number::<WORD>(offset))
+        .any(|word| wrapper_of(word).is_some_and(|found| found.address() == wrapper.address()))
 }

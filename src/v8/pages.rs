@@ -12,6 +12,10 @@ pub const PAGE_ALIGNMENT: u64 = 256 * 1024;
 pub const READ_ONLY_SPACE: &str = "read_only_space";
 pub const NEW_SPACE: &str = "new_space";
 
+pub fn unknown_space(is_large: bool) -> &'static str {
+    if is_large { "unknown_large_object_space" } else { "unknown_space" }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PageState {
     InUse,
@@ -50,6 +54,10 @@ impl Page {
 
     pub fn is_read_only(&self) -> bool {
         self.space == READ_ONLY_SPACE
+    }
+
+    pub fn is_code(&self) -> bool {
+        self.space.starts_with("code")
     }
 
     /// Holds one object, however long its area is.

@@ -6,7 +6,7 @@ use super::heap::{Heap, Shape, ShapeCache};
 use super::layout::Kind;
 use super::objects::Object;
 use super::pages::Page;
-use super::tagged::{WORD, tagged_at};
+
 use crate::dump::Address;
 
 /// After unreadable bytes, the walk goes on where this many objects follow one another.
@@ -49,13 +49,13 @@ impl<'h> Walker<'h> {
         let offset_of = |address: Address| ((address - page.area.start) as usize).min(bytes.len());
         let gaps = page.unused.iter().map(|gap| offset_of(gap.start)..offset_of(gap.end));
         // A large object starts at the area's first byte, and nothing follows it.
-        let end = if page.is_large() { WORD.min(bytes.len()) } else { bytes.len() };
+        let end = if page.is_large() { heap.tagging.size().min(bytes.len()) } else { bytes.len() };
         let mut census = PageCensus::default();
         let mut offset = 0;
         for gap in gaps.chain(std::iter::once(end..end)) {
             while offset < gap.start {
                 let (address, rest) = (page.area.start + offset as u64, &bytes[offset..]);
-                let shape = tagged_at(rest, 0).and_then(|map_word| self.shapes.get(map_word));
+                let shape = heap.tagging.read(rest, 0).and_then(|map_word| self.shapes.get(map_word));
                 match shape.and_then(|shape| Some((shape, heap.size(shape, address, rest)?))) {
                     Some((shape, size)) => {
                         if shape.info.kind != Kind::Filler {
@@ -84,7 +84,7 @@ impl<'h> Walker<'h> {
             census.moved += size as u64;
             return size;
         }
-        let mut candidates = stretch.clone().step_by(WORD).skip(1);
+        let mut candidates = stretch.clone().step_by(self.heap.tagging.size()).skip(1);
         let resumed = candidates.find(|&offset| self.starts_objects(page, offset..stretch.end));
         let skipped = if page.is_large() { page.in_file.len() } else { resumed.unwrap_or(stretch.end) - stretch.start };
         census.unreadable += skipped as u64;
@@ -92,7 +92,8 @@ impl<'h> Walker<'h> {
     }
 
     fn moved_size(&self, page: &Page, offset: usize) -> Option<usize> {
-        let copy = tagged_at(self.heap.area_bytes(page), offset)?.forwarding_address()?;
+        let copy =
+            self.heap.forwarding_address(page.area.start + offset as u64, &self.heap.area_bytes(page)[offset..])?;
         self.heap.object_at(copy)?.size()
     }
 
@@ -100,7 +101,7 @@ impl<'h> Walker<'h> {
         let mut offset = stretch.start;
         for _ in 0..OBJECTS_TO_RESUME {
             let rest = &self.heap.area_bytes(page)[offset..stretch.end];
-            let shape = tagged_at(rest, 0).and_then(|map_word| self.shapes.get(map_word));
+            let shape = self.heap.tagging.read(rest, 0).and_then(|map_word| self.shapes.get(map_word));
             let Some(size) = shape.and_then(|shape| self.heap.size(shape, page.area.start + offset as u64, rest))
             else {
                 return offset == stretch.end;

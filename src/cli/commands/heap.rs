@@ -34,7 +34,7 @@ pub enum Command {
         #[arg(value_name = "REF")]
         reference: String,
     },
-    /// The environment variables that a dumped Node.js process started with, which no other command shows
+    /// The environment variables that a dumped process started with, which no other command shows
     Environment {
         #[arg(help = PAGES_HELP)]
         file: PathBuf,
@@ -53,11 +53,14 @@ pub enum Consts {
         /// A name from `consts list`, or a table file [default: the one given as --consts]
         table: Option<PathBuf>,
     },
-    /// Make a table from a Node.js executable or libnode, which is read and never run
+    /// Make a table from a Node.js executable or libnode, which is read and never run, or infer one from a dump
     Generate {
-        /// For x64 Linux, with its symbols
-        #[arg(value_name = "EXE")]
-        executable: PathBuf,
+        /// An executable for x64 Linux with its symbols, or a core or minidump with a heap
+        #[arg(value_name = "EXE|DUMP")]
+        file: PathBuf,
+        /// For a dump: learn nothing from the bundled tables of this V8 version, to see how inference does without them
+        #[arg(long, value_name = "X.Y")]
+        withhold: Option<String>,
         #[command(flatten)]
         label: Label,
     },
@@ -100,9 +103,9 @@ impl Command {
 
 impl Consts {
     fn run(self, invocation: &Invocation) -> Result<()> {
-        let write = |source: &Path, make: fn(&Path, &Label) -> Result<String>, label: &Label| {
+        let write = |source: &Path, make: &dyn Fn() -> Result<String>| {
             let destination = invocation.destination(&[source])?;
-            let table = make(source, label)?;
+            let table = make()?;
             destination.write(|out| out.write_all(table.as_bytes()))
         };
         match self {
@@ -112,8 +115,10 @@ impl Consts {
                 let name = name.ok_or_else(|| Error::usage("name a table; `heapgrok consts list` shows them"))?;
                 invocation.publish(&[name], || Ok(tables::show(find(name)?)))
             }
-            Self::Generate { executable, label } => write(&executable, consts::generate, &label),
-            Self::Import { file, label } => write(&file, consts::import, &label),
+            Self::Generate { file, withhold, label } => {
+                write(&file, &|| tables::generate(&file, &invocation.open, &label, withhold.as_deref()))
+            }
+            Self::Import { file, label } => write(&file, &|| consts::import(&file, &label)),
         }
     }
 }

@@ -4,6 +4,7 @@
 use iced_x86::{ConditionCode, Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
 
 use super::image::Image;
+use crate::dump::Encoding;
 
 /// The start of the memory that can be written, far above any executable. The stack grows down from its end.
 pub const SCRATCH: u64 = 0x7000_0000_0000;
@@ -19,7 +20,7 @@ struct Flags {
 }
 
 pub struct Emulator<'a> {
-    image: &'a Image,
+    image: &'a Image<'a>,
     scratch: Vec<u8>,
     registers: [u64; 16],
     vectors: [[u64; 2]; 16],
@@ -36,7 +37,7 @@ fn signed(value: u64, size: usize) -> i64 {
 }
 
 impl<'a> Emulator<'a> {
-    pub fn call(image: &'a Image, function: u64, [first, second]: [u64; 2]) -> Self {
+    pub fn call(image: &'a Image<'a>, function: u64, [first, second]: [u64; 2]) -> Self {
         let mut emulator = Self {
             image,
             scratch: vec![0; SCRATCH_SIZE],
@@ -70,9 +71,10 @@ impl<'a> Emulator<'a> {
     }
 
     pub fn read(&self, address: u64, size: usize) -> Option<u64> {
-        let Some(offset) = address.checked_sub(SCRATCH) else { return self.image.number_at(address, size) };
-        let bytes = self.scratch.get(offset as usize..)?.get(..size)?;
-        Some(bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
+        let Some(offset) = address.checked_sub(SCRATCH) else {
+            return self.image.may_hold(address).then(|| self.image.number_at(address, size));
+        };
+        Encoding::LITTLE_64.number(&self.scratch, offset as usize, size)
     }
 
     pub fn write(&mut self, address: u64, size: usize, value: u64) -> Option<()> {
@@ -167,7 +169,7 @@ impl<'a> Emulator<'a> {
 
     pub fn step(&mut self) -> Option<()> {
         let instruction =
-            &Decoder::with_ip(64, self.image.bytes_from(self.next)?, self.next, DecoderOptions::NONE).decode();
+            &Decoder::with_ip(64, self.image.bytes_from(self.next), self.next, DecoderOptions::NONE).decode();
         self.next = instruction.next_ip();
         if instruction.condition_code() != ConditionCode::None {
             return self.conditional(instruction);

@@ -29,7 +29,7 @@ pub fn rows(image: &Image, version: &str) -> String {
 fn builtin_rows(image: &Image) -> Option<String> {
     let table = image.extent_of(BUILTINS).or_else(|| image.extent_of(BUILTINS_BY_CLANG))?;
     let names: Vec<&str> =
-        table.step_by(BUILTIN_SIZE).map(|entry| image.text_at(image.number_at(entry, 8)?)).collect::<Option<_>>()?;
+        table.step_by(BUILTIN_SIZE).map(|entry| image.text_pointed_to_from(entry)).collect::<Option<_>>()?;
     let common = (0..).zip(&names).filter(|(_, name)| COMMON_BUILTINS.iter().any(|prefix| name.starts_with(prefix)));
     Some(format!("field Builtins.count {}\n{}", names.len(), super::numbered("builtin", common)))
 }
@@ -38,6 +38,6 @@ fn bytecode_sizes_row(image: &Image, version: &str) -> Option<String> {
     let table = image
         .extent_of(BYTECODE_SIZES)
         .filter(|table| table.end - table.start <= MAX_BYTECODE_SIZES && !version.starts_with(WITH_OFFSETS))?;
-    let sizes: Option<Vec<String>> = table.map(|entry| Some(image.number_at(entry, 1)?.to_string())).collect();
-    Some(format!("list Bytecode.sizes {}\n", sizes?.join(" ")))
+    let sizes: Vec<String> = table.map(|entry| image.number_at(entry, 1).to_string()).collect();
+    Some(format!("list Bytecode.sizes {}\n", sizes.join(" ")))
 }

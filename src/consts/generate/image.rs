@@ -1,91 +1,82 @@
 //! An executable as it would be in memory, with the V8 symbols that the generator asks for.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::ops::Range;
 
-use goblin::elf::{Elf, ProgramHeader, header, note, program_header, reloc};
+use goblin::elf::reloc::R_X86_64_RELATIVE;
 use rustc_hash::FxHashMap;
 
-use crate::error::{Error, Result};
-use crate::input::Input;
+use crate::dump::{Binary, Cpu};
 
+const MAX_SIZE: u64 = 1 << 30;
 const MAX_TEXT: usize = 200;
+const POINTER: usize = 8;
+/// A relocation is its place, its kind and symbol, and its addend. A symbol is as long, with its value in the middle.
+const ENTRY_SIZE: usize = 3 * POINTER;
 
-pub struct Image {
-    input: Input,
-    segments: Vec<ProgramHeader>,
+pub struct Image<'b> {
+    binary: &'b Binary,
     /// The pointers that the loader would fill in.
     relocations: FxHashMap<u64, u64>,
-    symbols: BTreeMap<String, std::ops::Range<u64>>,
-    build_id: Option<String>,
+    /// The addresses of the `v8dbg_*` constants, by their names without that prefix.
+    debug_constants: BTreeMap<&'b str, u64>,
 }
 
-impl Image {
-    pub fn open(path: &Path) -> Result<Self> {
-        let input = Input::open(path)?;
-        let refusal = |what: &str| {
-            Error::input(format!("{} is {what}", path.display()), "give an x64 Linux `node` or `libnode.so`")
-        };
-        let elf = Elf::parse(input.bytes()).map_err(|_| refusal("not an ELF executable"))?;
-        if elf.header.e_machine != header::EM_X86_64 || elf.header.e_type == header::ET_CORE {
-            return Err(refusal("not an x64 executable or library"));
+impl<'b> Image<'b> {
+    pub fn of(binary: &'b Binary) -> Result<Self, String> {
+        if binary.cpu() != Cpu::X64 {
+            return Err("it is not for x64".to_owned());
         }
-        let named = elf
-            .syms
-            .iter()
-            .map(|symbol| (symbol, &elf.strtab))
-            .chain(elf.dynsyms.iter().map(|symbol| (symbol, &elf.dynstrtab)));
-        let symbols = named.filter(|(symbol, _)| symbol.st_value != 0).filter_map(|(symbol, names)| {
-            let name = names.get_at(symbol.st_name).filter(|name| name.contains("v8"))?;
-            Some((name.to_owned(), symbol.st_value..symbol.st_value.checked_add(symbol.st_size)?))
-        });
-        let relocations = elf.dynrelas.iter().chain(elf.pltrelocs.iter()).filter_map(|relocation| {
-            let base = match relocation.r_type {
-                reloc::R_X86_64_RELATIVE => 0,
-                _ => elf.dynsyms.get(relocation.r_sym)?.st_value,
+        let [symbols, data, calls] = [".dynsym", ".rela.dyn", ".rela.plt"]
+            .map(|name| binary.section(name).map(|section| section.bytes).unwrap_or_default());
+        let word = |entry: &[u8], index| binary.encoding().word(entry, index);
+        let relocations = data.chunks_exact(ENTRY_SIZE).chain(calls.chunks_exact(ENTRY_SIZE)).filter_map(|entry| {
+            let info = word(entry, 1)?;
+            let base = match info as u32 {
+                R_X86_64_RELATIVE => 0,
+                _ => word(symbols.get((info >> 32) as usize * ENTRY_SIZE..)?, 1)?,
             };
-            Some((relocation.r_offset, base.wrapping_add_signed(relocation.r_addend?)))
+            Some((word(entry, 0)?, base.wrapping_add(word(entry, 2)?)))
         });
-        let notes = elf.iter_note_headers(input.bytes()).into_iter().flatten().map_while(|note| note.ok());
-        let mut build_ids = notes.filter(|note| note.n_type == note::NT_GNU_BUILD_ID);
-        let build_id = build_ids.next().map(|note| note.desc.iter().map(|byte| format!("{byte:02x}")).collect());
-        let segments =
-            elf.program_headers.iter().filter(|segment| segment.p_type == program_header::PT_LOAD).cloned().collect();
-        Ok(Self { symbols: symbols.collect(), relocations: relocations.collect(), segments, build_id, input })
+        let debug_constants =
+            binary.symbols().filter_map(|symbol| Some((symbol.name.strip_prefix("v8dbg_")?, symbol.address)));
+        Ok(Self { binary, relocations: relocations.collect(), debug_constants: debug_constants.collect() })
     }
 
     pub fn build_id(&self) -> Option<&str> {
-        self.build_id.as_deref()
+        self.binary.build_id()
     }
 
     pub fn address_of(&self, symbol: &str) -> Option<u64> {
-        self.symbols.get(symbol).map(|extent| extent.start)
+        self.extent_of(symbol).map(|extent| extent.start)
     }
 
-    pub fn extent_of(&self, symbol: &str) -> Option<std::ops::Range<u64>> {
-        self.symbols.get(symbol).cloned()
+    pub fn extent_of(&self, symbol: &str) -> Option<Range<u64>> {
+        let symbol = self.binary.symbol_named(symbol)?;
+        Some(symbol.address..symbol.address.checked_add(symbol.size)?)
     }
 
-    pub fn bytes_from(&self, address: u64) -> Option<&[u8]> {
-        let segment = self.segments.iter().find(|segment| address.wrapping_sub(segment.p_vaddr) < segment.p_memsz)?;
-        let bytes = self.input.bytes().get(segment.p_offset as usize..)?.get(..segment.p_filesz as usize)?;
-        // What lies beyond the file's part of a segment starts out as zeros.
-        Some(bytes.get((address - segment.p_vaddr) as usize..).filter(|rest| !rest.is_empty()).unwrap_or(&[0; 8]))
+    pub fn bytes_from(&self, address: u64) -> &[u8] {
+        self.binary.bytes_from(address)
     }
 
-    pub fn number_at(&self, address: u64, size: usize) -> Option<u64> {
-        let stored =
-            self.bytes_from(address)?.get(..size)?.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte));
-        Some(self.relocations.get(&address).filter(|_| size == 8).map_or(stored, |&pointer| pointer))
+    pub fn may_hold(&self, address: u64) -> bool {
+        address.wrapping_sub(self.binary.linked_base()) < MAX_SIZE
+    }
+
+    /// What the file does not have starts out as zeros.
+    pub fn number_at(&self, address: u64, size: usize) -> u64 {
+        let relocated = self.relocations.get(&address).filter(|_| size == POINTER).copied();
+        relocated.or_else(|| self.binary.encoding().number(self.bytes_from(address), 0, size)).unwrap_or(0)
     }
 
     pub fn text_at(&self, address: u64) -> Option<&str> {
-        let bytes = self.bytes_from(address)?;
+        let bytes = self.bytes_from(address);
         std::ffi::CStr::from_bytes_until_nul(&bytes[..bytes.len().min(MAX_TEXT)]).ok()?.to_str().ok()
     }
 
-    fn text_pointed_to_from(&self, address: u64) -> Option<&str> {
-        self.text_at(self.number_at(address, 8)?).filter(|text| text.bytes().all(|byte| byte.is_ascii_graphic()))
+    pub fn text_pointed_to_from(&self, address: u64) -> Option<&str> {
+        self.text_at(self.number_at(address, POINTER)).filter(|text| text.bytes().all(|byte| byte.is_ascii_graphic()))
     }
 
     pub fn v8_version(&self) -> Option<String> {
@@ -93,14 +84,12 @@ impl Image {
     }
 
     pub fn root_names(&self) -> Option<Vec<&str>> {
-        let entries = self.symbols.get("_ZN2v88internal10RootsTable11root_names_E")?.clone().step_by(8);
+        let entries = self.extent_of("_ZN2v88internal10RootsTable11root_names_E")?.step_by(POINTER);
         entries.map(|entry| self.text_pointed_to_from(entry)).collect()
     }
 
     /// The `v8dbg_*` constants, without that prefix.
     pub fn debug_constants(&self) -> impl Iterator<Item = (&str, i64)> {
-        let symbols = self.symbols.range("v8dbg_".to_owned()..);
-        let constants = symbols.map_while(|(name, extent)| Some((name.strip_prefix("v8dbg_")?, extent.start)));
-        constants.filter_map(|(name, address)| Some((name, (self.number_at(address, 4)? as i32).into())))
+        self.debug_constants.iter().map(|(&name, &address)| (name, (self.number_at(address, 4) as i32).into()))
     }
 }

@@ -65,7 +65,7 @@ pub fn verify(image: &Image, table: &Table) -> Result<(), String> {
 }
 
 struct Probe<'a> {
-    image: &'a Image,
+    image: &'a Image<'a>,
     function: u64,
 }
 
@@ -74,7 +74,7 @@ fn size(emulator: Emulator) -> Option<u64> {
 }
 
 impl<'a> Probe<'a> {
-    fn new(image: &'a Image) -> Result<Self, String> {
+    fn new(image: &'a Image<'a>) -> Result<Self, String> {
         let function = SIZE_FROM_MAP.iter().find_map(|name| image.address_of(name));
         Ok(Self { image, function: function.ok_or("it has no symbol for HeapObject::SizeFromMap")? })
     }

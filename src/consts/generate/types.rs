@@ -6,8 +6,11 @@ use super::emulator::{Emulator, SCRATCH};
 use super::image::Image;
 
 /// Whichever comes first does the work; the later ones only wrap it.
-const PRINTERS: [&str; 2] =
-    ["_ZN2v88internal8ToStringB5cxx11ENS0_12InstanceTypeE", "_ZN2v88internallsERSoNS0_12InstanceTypeE"];
+const PRINTERS: [&str; 3] = [
+    "_ZN2v88internal8ToStringB5cxx11ENS0_12InstanceTypeE",
+    "_ZN2v88internal8ToStringENS0_12InstanceTypeE",
+    "_ZN2v88internallsERSoNS0_12InstanceTypeE",
+];
 
 /// Beyond the highest type of any V8 so far.
 const TYPE_LIMIT: u16 = 4096;

@@ -18,7 +18,7 @@ pub fn extract(
     reference: &str,
     write: impl FnOnce(&[u8]) -> Result<()>,
 ) -> Result<()> {
-    let input = Arc::new(Input::open(path)?);
+    let input = Arc::new(Input::open_known(path)?);
     if input.kind()? == input::Kind::Json {
         let cause = format!(
             "{} is no dump, and a snapshot has no buffers' bytes and only the start of each string",

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::dump::Address;
 use crate::graph::EdgeName;
 use crate::report::{Table, Tone, Value, View};
-use crate::v8::{self, Detail, Heap, Key, Kind, Object, Place, Tagged, WORD, typed_element};
+use crate::v8::{self, Detail, Heap, Key, Kind, Object, Place, Tagged, typed_element};
 
 const BYTES_A_ROW: usize = 16;
 
@@ -49,6 +49,10 @@ type RowMaker = Box<dyn Fn(Object, usize) -> Option<Member> + Send + Sync>;
 /// The members that can be millions: how many, and how to make one.
 fn bulk(object: Object) -> Option<(usize, RowMaker)> {
     let element = |index: u64, value| Member::new(EdgeName::Index(index), "element", value);
+    let element_or_gap = move |index: usize, value: Option<v8::Value>| {
+        let gap = || Member::raw(format!("[{index}]"), Some("<empty>".to_owned()));
+        value.map_or_else(gap, |value| element(index as u64, value))
+    };
     Some(match object.kind() {
         Kind::TypedArray => {
             let element_type = object.element_type()?;
@@ -73,12 +77,7 @@ fn bulk(object: Object) -> Option<(usize, RowMaker)> {
             (slots.len(), Box::new(move |collection, row| entry(collection, slots[row] as usize)))
         }
         Kind::Array if object.has_sound_length() && object.elements_store()?.kind() != Kind::NumberDictionary => {
-            let row = move |array: Object, index: usize| {
-                Some(array.element(index as u64).map_or_else(
-                    || Member::raw(format!("[{index}]"), Some("<empty>".to_owned())),
-                    |value| element(index as u64, value),
-                ))
-            };
+            let row = move |array: Object, index: usize| Some(element_or_gap(index, array.element(index as u64)));
             (object.array_length()? as usize, Box::new(row))
         }
         kind if kind.is_js_object() => {
@@ -86,15 +85,13 @@ fn bulk(object: Object) -> Option<(usize, RowMaker)> {
             (elements.len(), Box::new(move |_, row| Some(element(elements[row].index, elements[row].value))))
         }
         Kind::DoubleArray => {
-            let row = move |array: Object, slot: usize| {
-                Some(element(slot as u64, v8::Value::Double(f64::from_bits(array.slot(slot)?.0))))
-            };
+            let row = move |array: Object, slot: usize| Some(element_or_gap(slot, array.dense_element(slot)));
             (object.slot_count(), Box::new(row))
         }
         Kind::Context | Kind::Map | Kind::Proxy => return None,
         _ => {
-            let offsets = object.pointer_offsets();
-            (offsets.len() / WORD, Box::new(move |object, row| word(object, offsets.start + row * WORD)))
+            let (offsets, slot) = (object.pointer_offsets(), object.slot_size());
+            (offsets.len() / slot, Box::new(move |object, row| word(object, offsets.start + row * slot)))
         }
     })
 }
@@ -184,8 +181,8 @@ fn internal(object: Object) -> Vec<Member> {
         !object.kind().is_js_object() && !matches!(object.kind(), Kind::Context | Kind::Map | Kind::Proxy);
     let fields =
         object.tagged_words().take(if has_bulk_words { 0 } else { HEADER_WORDS }).filter_map(|(offset, value)| {
-            let is_empty =
-                heap.known_name(value).is_some_and(|name| name.starts_with("empty_")) || heap.isolate.is_hole(value);
+            let is_empty = heap.known_name(value).is_some_and(|name| name.to_lowercase().starts_with("empty"))
+                || heap.isolate.is_hole(value);
             let is_value = value.strong().is_some()
                 || matches!(object.kind(), Kind::Promise | Kind::PrimitiveWrapper) && value.smi().is_some();
             object.field_name(offset).filter(|_| is_value && !is_empty).map(|name| Member::internal(name, value))

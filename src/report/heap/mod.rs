@@ -50,7 +50,11 @@ impl HeapReports {
         let given_table = options.consts.as_deref().map(consts::load).transpose()?;
         let reports = Self { dump, given_table, chosen_isolate: options.isolate, found: OnceLock::new() };
         // What the user asked for by name is checked at once, rather than passed over by a view that can do without.
-        if given_table.is_some_and(|table| !table.roots.is_empty()) || options.isolate > 0 {
+        // An imported table is also of use in a dump that has no heap.
+        let is_for_heap = |table: &consts::Table| {
+            !table.roots.is_empty() || reports.engine().is_err() && Engine::find(&reports.dump, None).is_ok()
+        };
+        if given_table.is_some_and(is_for_heap) || options.isolate > 0 {
             reports.isolate()?;
         }
         Ok(reports)
@@ -99,6 +103,7 @@ impl HeapReports {
     /// `None` for a view that is not about the heap.
     pub fn report(&self, view: &View) -> Result<Option<Report>> {
         match view {
+            View::Heap(HeapView::Environment) => environment::report(&self.dump).map(Some),
             View::Heap(view) => self.isolate()?.report(view).map(Some),
             View::Graph(view) => self.isolate()?.graph_report(view).map(Some),
             _ => Ok(None),

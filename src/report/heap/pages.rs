@@ -25,7 +25,7 @@ impl IsolateReports {
     }
 
     pub(super) fn pages(&self, space: &str) -> Result<Report> {
-        let space = self.heap.layout.space_named(space)?;
+        let space = self.heap.space_named(space)?;
         let pages = self.heap.pages.indexed().filter(|(_, page)| page.space == space && page.is_committed());
         let mut pages: Vec<(Page, PageCensus)> =
             pages.map(|(index, page)| (page.clone(), *self.census().page(index))).collect();

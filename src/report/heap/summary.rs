@@ -6,7 +6,7 @@ use super::{HeapReports, HeapView, IsolateReports, Live};
 use crate::error::{Error, Warning};
 use crate::report::graph::{ClassFilter, GraphView};
 use crate::report::{Facts, Report, Table, Value, View};
-use crate::v8::{Detail, Engine, Heap, Object, Provenance, memory_outside};
+use crate::v8::{Census, Coverage, Detail, Engine, Heap, Object, Provenance, memory_outside};
 
 const LISTED_ROWS: usize = 10;
 
@@ -17,7 +17,7 @@ impl HeapReports {
             Ok(found) => found,
             Err(reason) => return without_heap(summary, &reason),
         };
-        let summary = summary.with(self.runtime(engine, &isolate.heap));
+        let summary = summary.with(self.runtime(engine, &isolate.heap, slow.then(|| isolate.census())));
         if !slow {
             return summary.with_warnings(&isolate.heap.isolate.warnings);
         }
@@ -31,22 +31,34 @@ impl HeapReports {
         summary.with(isolate.spaces_table()).with(self.isolates_table()).with_warnings(&isolate.warnings())
     }
 
-    fn runtime(&self, engine: &Engine, heap: &Heap) -> Facts {
+    fn runtime(&self, engine: &Engine, heap: &Heap, census: Option<&Census>) -> Facts {
         let table = engine.table;
         // A table serves several releases, so it vouches only for the first two numbers.
-        let tables_own = match table.v8_version.match_indices('.').nth(1) {
-            Some((second_dot, _)) if !engine.has_own_table(&self.dump) => &table.v8_version[..second_dot],
-            _ => table.v8_version,
+        let tables_own = if engine.has_own_table(&self.dump) { table.v8_version } else { table.v8_series() };
+        let (source, described) = match engine.provenance {
+            Provenance::Bundled => ("bundled", "bundled"),
+            Provenance::Given => ("given", "from --consts"),
+            Provenance::Generated => ("executable", "made from the executable"),
+            Provenance::Inferred { has_used_symbols: true } => {
+                ("inferred", "layouts from the dump, names from the executable")
+            }
+            Provenance::Inferred { .. } => ("inferred", "from the dump alone"),
+            Provenance::Imported => ("imported", "layouts from the dump, names from --consts"),
         };
-        let source = match engine.provenance {
-            Provenance::Bundled => "bundled",
-            Provenance::Given => "from --consts",
-            Provenance::Generated => "made from the executable",
-        };
+        let coverage = census.map(|census| census.coverage(heap));
+        // Rounded down, so that 100% means all.
+        let verdict = coverage.map_or("checked against the dump".to_owned(), |Coverage { explained, unexplained }| {
+            let per_mille = explained * 1000 / (explained + unexplained).max(1);
+            format!("explains {}.{}% of the heap", per_mille / 10, per_mille % 10)
+        });
         let arguments = engine.heaps.first().and_then(|main| main.node_arguments());
         Facts::new("Runtime")
             .fact("node_version", "Node.js", heap.version_of("node"))
-            .fact("v8_version", "V8", heap.version_of("v8").unwrap_or_else(|| tables_own.to_owned()))
+            .fact(
+                "v8_version",
+                "V8",
+                Value::or_unknown(heap.version_of("v8").or((!tables_own.is_empty()).then(|| tables_own.to_owned()))),
+            )
             .for_people("Arguments", arguments.as_ref().map(|arguments| Value::private(arguments.join(" "))))
             .for_scripts(
                 "arguments",
@@ -58,7 +70,10 @@ impl HeapReports {
             )
             .leading_to(View::inspect("globalThis"))
             .for_scripts("table", table.name)
-            .for_people("Table", format!("{} ({source}; checked against the dump)", table.name))
+            .for_scripts("table_source", source)
+            .for_scripts("explained_size", coverage.map(|coverage| Value::Bytes(coverage.explained)))
+            .for_scripts("unexplained_size", coverage.map(|coverage| Value::Bytes(coverage.unexplained)))
+            .for_people("Table", format!("{} ({described}; {verdict})", table.name))
     }
 
     fn isolates_table(&self) -> Table {
@@ -80,7 +95,7 @@ impl HeapReports {
         Table::of("isolates", "Isolates", isolates.iter().enumerate().map(describe).collect())
             .column("index", "Isolate", |row| Value::Number(row.index as i64))
             .column("role", "Role", move |row| {
-                Value::or_unknown(thread(row).map(|thread| if thread.is_main { "main" } else { "worker" }))
+                Value::or_unknown(thread(row).map(|thread| if thread.is_main || is_alone { "main" } else { "worker" }))
             })
             .column("thread", "Thread", move |row| {
                 Value::or_unknown(thread(row).map(|thread| Value::Number(thread.id as i64)))

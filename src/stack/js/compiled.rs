@@ -4,7 +4,7 @@ use super::layout::FrameLayout;
 use super::translation::{Place, Translation};
 use crate::dump::Address;
 use crate::stack::disassembly;
-use crate::v8::{Heap, Kind, Object, PositionEntry, Shared, Tagged, WORD};
+use crate::v8::{Heap, Kind, Object, PositionEntry, Shared, Tagged};
 
 const CODE_HOLDERS: [&str; 2] = ["INSTRUCTION_STREAM_TYPE", "CODE_TYPE"];
 const CODE_ALIGNMENT: u64 = 16;
@@ -25,6 +25,8 @@ pub enum Tier {
     Baseline,
     Maglev,
     Turbofan,
+    /// By one of those two, where the table cannot tell which.
+    Optimised,
 }
 
 /// A function at a position in its script.
@@ -49,6 +51,7 @@ impl Tier {
             Self::Baseline => "sparkplug",
             Self::Maglev => "maglev",
             Self::Turbofan => "turbofan",
+            Self::Optimised => "optimised",
         }
     }
 }
@@ -56,14 +59,13 @@ impl Tier {
 /// Through the baseline code or interpreter data that may stand in its place.
 pub fn bytecode_of<'h>(shared: &Shared<'h>) -> Option<Object<'h>> {
     let is_bytecode = |object: &Object| object.kind() == Kind::BytecodeArray;
-    let holders = std::iter::successors(shared.data(), |holder| holder.field(WORD));
+    let holders = std::iter::successors(shared.data(), Object::first_field);
     holders.take(3).find(is_bytecode)
 }
 
 impl<'h> Compiled<'h> {
     pub fn containing(heap: &'h Heap, layout: &'h FrameLayout, address: Address) -> Option<Self> {
-        let page =
-            Some(heap.pages.get(heap.pages.containing(address)?)).filter(|page| page.space.starts_with("code"))?;
+        let page = Some(heap.pages.get(heap.pages.containing(address)?)).filter(|page| page.is_code())?;
         // Looking back for a map needs no sizes, which depend on how the processor aligns code.
         let starts = (page.area.start.0..=address.0 & !(CODE_ALIGNMENT - 1)).rev().step_by(CODE_ALIGNMENT as usize);
         let holder = starts
@@ -77,7 +79,14 @@ impl<'h> Compiled<'h> {
 
     /// `None` for code that is not a JavaScript function's: a regular expression's, or a wrapper.
     pub fn tier(&self) -> Option<Tier> {
-        let fields = &self.layout.compiled;
+        let Some(fields) = self.layout.tiers else {
+            // Baseline code has its bytecode where optimised code has its data for deoptimising.
+            let bytecode = self
+                .code
+                .field(self.layout.compiled.deoptimization_data)
+                .and_then(|data| data.of_kind(Kind::BytecodeArray));
+            return bytecode.map(|_| Tier::Baseline).or_else(|| self.function().map(|_| Tier::Optimised));
+        };
         let kind = Some(fields.kind_mask.of(self.code.number::<4>(fields.flags)?) as usize);
         if kind == fields.baseline_kind {
             return Some(Tier::Baseline);
@@ -99,7 +108,7 @@ impl<'h> Compiled<'h> {
     /// The function that optimised code is of.
     pub fn function(&self) -> Option<Shared<'h>> {
         let holder = self.deoptimization_part(self.layout.deoptimization.shared)?;
-        holder.as_shared().or_else(|| holder.field(WORD)?.as_shared())
+        holder.as_shared().or_else(|| holder.first_field()?.as_shared())
     }
 
     pub(super) fn literal(&self, index: usize) -> Option<Tagged> {
@@ -109,7 +118,7 @@ impl<'h> Compiled<'h> {
 
     /// Baseline code lists how many bytes each bytecode became, after those of its prologue.
     pub fn bytecode_offset(&self, instruction: Address, bytecode: &Object) -> Option<i64> {
-        let mut steps = self.code.field(self.layout.compiled.positions)?.variable_length_numbers();
+        let mut steps = self.code.field(self.layout.compiled.positions?)?.variable_length_numbers();
         let (wanted, mut end, mut offset) = (instruction - self.start, steps.next()?, 0_usize);
         let Some(sizes) = self.layout.bytecode_sizes else {
             // The first version lists the step to each bytecode as well.
@@ -160,8 +169,7 @@ impl<'h> Compiled<'h> {
     }
 
     fn entry_field(&self, entry: usize, field: usize) -> Option<i32> {
-        self.deoptimization_slot(self.layout.deoptimization.first_entry + entry.checked_mul(ENTRY_SLOTS)? + field)?
-            .smi()
+        self.deoptimization_slot(self.layout.tiers?.first_entry + entry.checked_mul(ENTRY_SLOTS)? + field)?.smi()
     }
 
     /// The offset that a call was to return to, and its entry. If the code has been deoptimised meanwhile, the return
@@ -176,8 +184,7 @@ impl<'h> Compiled<'h> {
         let dump = self.code.heap().dump();
         let exit = disassembly::decode(dump.memory(), dump.cpu(), self.start + offset)?;
         // Each exit is one instruction, except where none is recorded as the first. Those begin by loading their number.
-        if let Some(first) =
-            self.deoptimization_slot(self.layout.deoptimization.exit_start)?.count().filter(|&first| first > 0)
+        if let Some(first) = self.deoptimization_slot(self.layout.tiers?.exit_start)?.count().filter(|&first| first > 0)
         {
             return Some(offset.checked_sub(first as u64)? as usize / exit.bytes.len());
         }
@@ -185,7 +192,7 @@ impl<'h> Compiled<'h> {
     }
 
     fn calls_by_position(&self, offset: i64) -> Option<Vec<Call<'h>>> {
-        let mut entry = self.code.field(self.layout.compiled.positions)?.position_entry(offset)?;
+        let mut entry = self.code.field(self.layout.compiled.positions?)?.position_entry(offset)?;
         let mut calls = Vec::new();
         while let Some(inlining) = entry.inlining_id().filter(|_| calls.len() < MAX_INLINING_DEPTH) {
             let inlinings = self.deoptimization_part(self.layout.deoptimization.inlining_positions)?.byte_array()?;

@@ -11,7 +11,7 @@ use super::{Isolate, wasm};
 use crate::dump::{Address, Cpu};
 use crate::stack::unwind::MachineFrame;
 use crate::stack::{Frame, FrameKind, Site, Trust};
-use crate::v8::{Function, Kind, Object, Shared, WORD};
+use crate::v8::{Function, Kind, Object, Shared, UNNAMED_FRAME, WORD};
 
 /// How far above the stack pointer a builtin with no frame can have its return address.
 const FRAMELESS_WORDS: u64 = 12;
@@ -73,7 +73,8 @@ impl<'r> FrameReader<'r> {
             return Some(sites.into_iter().map(plain).collect());
         }
         let is_generated = native.kind == FrameKind::Builtin || compiled.is_some() || builtin.is_some();
-        let (marker, function) = (fp.and_then(|fp| self.isolate.marker(fp)), fp.and_then(|fp| self.function(fp)));
+        let (marker, function) =
+            (fp.and_then(|fp| self.isolate.heap.frame_marker(fp)), fp.and_then(|fp| self.function(fp)));
         if !is_generated && (native.module.is_some() || (marker.is_none() && function.is_none())) {
             return None;
         }
@@ -103,15 +104,14 @@ impl<'r> FrameReader<'r> {
         self.isolate
             .object_in(fp, self.isolate.layout.frame.function)?
             .as_function()
-            .filter(|_| self.isolate.marker(fp).is_none())
+            .filter(|_| self.isolate.heap.frame_marker(fp).is_none())
     }
 
     /// The function that JavaScript called, where C++ implements it.
     fn exit_target(&self, fp: Address, marker: &str) -> Option<Function<'r>> {
-        self.isolate
-            .object_in(fp, self.isolate.layout.frame.builtin_exit_target)?
-            .as_function()
-            .filter(|_| marker == "BUILTIN_EXIT")
+        self.isolate.object_in(fp, self.isolate.layout.frame.builtin_exit_target)?.as_function().filter(|_| {
+            marker == "BUILTIN_EXIT" || marker.starts_with(UNNAMED_FRAME) && self.isolate.heap.is_exit_frame(fp)
+        })
     }
 
     /// Where the frame's own function called the interrupted builtin from.

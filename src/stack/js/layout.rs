@@ -10,17 +10,15 @@ rows!(Frame {
     message_argument: usize = "JSMessageObject.argument",
 });
 rows!(Compiled {
-    instructions: usize, description: Option<usize>, deoptimization_data: usize, positions: usize, flags: usize,
-    kind_mask: Mask, instruction_size: usize, baseline_kind: Option<usize>, maglev_kind: Option<usize>,
-    safepoint_count: Option<usize> = "MaglevSafepoints.count",
+    instructions: usize, description: Option<usize>, deoptimization_data: usize, positions: Option<usize>,
 });
-rows!(Deoptimization {
-    literals: usize,
-    shared: usize,
-    inlining_positions: usize,
-    exit_start: usize,
-    first_entry: usize
+rows!(Tiers {
+    flags: usize = "Compiled.flags", kind_mask: Mask = "Compiled.kind_mask", instruction_size: usize = "Compiled.instruction_size",
+    baseline_kind: Option<usize> = "Compiled.baseline_kind", maglev_kind: Option<usize> = "Compiled.maglev_kind",
+    safepoint_count: Option<usize> = "MaglevSafepoints.count", exit_start: usize = "Deoptimization.exit_start",
+    first_entry: usize = "Deoptimization.first_entry",
 });
+rows!(Deoptimization { literals: usize, shared: usize, inlining_positions: usize });
 rows!(Translation {
     begin: usize, captured_object: usize, string_concat: Option<usize>, double_slot: usize, int32_slot: usize,
     literal: usize, tagged_slot: usize,
@@ -36,7 +34,9 @@ pub struct FrameLayout {
     pub deoptimization: Deoptimization,
     /// With the number of operands of each opcode.
     pub translation: Option<(Translation, &'static [i64])>,
-    pub wasm: WasmCode,
+    /// An inferred table lacks these two.
+    pub tiers: Option<Tiers>,
+    pub wasm: Option<WasmCode>,
     pub earlier_wasm_tables: &'static [i64],
     /// For each of the three operand widths, the size of each bytecode.
     pub bytecode_sizes: Option<&'static [i64]>,
@@ -50,7 +50,8 @@ impl FrameLayout {
             compiled: Compiled::read(table)?,
             deoptimization: Deoptimization::read(table)?,
             translation: Translation::read(table).ok().zip(table.list("Translation.operand_counts")),
-            wasm: WasmCode::read(table)?,
+            tiers: Tiers::read(table).ok(),
+            wasm: WasmCode::read(table).ok(),
             earlier_wasm_tables: table.list("WasmCode.earlier_table_sizes").unwrap_or_default(),
             bytecode_sizes: table.list("Bytecode.sizes"),
         })

@@ -21,7 +21,7 @@ use self::compiled::Compiled;
 use self::layout::FrameLayout;
 use super::unwind::MachineFrame;
 use super::{FrameKind, Site};
-use crate::consts::name_of;
+
 use crate::dump::{Address, Memory};
 use crate::v8::{Engine, Heap, Object, Tagged, WORD};
 
@@ -91,7 +91,11 @@ impl<'r> Isolate<'r> {
     }
 
     fn slot(&self, fp: Address, offset: i64) -> Option<Tagged> {
-        self.memory().u64(fp + offset as u64).map(Tagged)
+        self.word(fp, offset).map(|word| self.heap.tagging.of_word(word))
+    }
+
+    fn word(&self, fp: Address, offset: i64) -> Option<u64> {
+        self.memory().u64(fp + offset as u64)
     }
 
     fn object_in(&self, fp: Address, offset: i64) -> Option<Object<'r>> {
@@ -109,16 +113,10 @@ impl<'r> Isolate<'r> {
     /// The name of the frame type whose marker is the word at `address`, if a frame pointer leads there.
     pub(super) fn marker_at(&self, address: Address) -> Option<&'static str> {
         let fp = address - self.layout.frame.marker as u64;
-        let (caller_fp, return_address) = (self.slot(fp, 0)?.0, self.slot(fp, WORD as i64)?.0);
+        let (caller_fp, return_address) = (self.word(fp, 0)?, self.word(fp, WORD as i64)?);
         let is_linked = (1..self.memory().bytes_from(fp).len() as u64).contains(&caller_fp.wrapping_sub(fp.0));
         let is_code = self.memory().mapping_at(Address(return_address)).is_some_and(|mapping| mapping.executable);
-        self.marker(fp).filter(|_| is_linked && is_code)
-    }
-
-    /// A frame that is not a JavaScript function's has twice its type's number where that has its context.
-    fn marker(&self, fp: Address) -> Option<&'static str> {
-        let word = self.slot(fp, self.layout.frame.marker)?.0;
-        name_of(self.heap.layout.table.frame_markers, (word / 2).try_into().ok().filter(|_| word % 2 == 0)?)
+        self.heap.frame_marker(fp).filter(|_| is_linked && is_code)
     }
 
     fn is_js_frame(&self, fp: Address) -> bool {
@@ -131,11 +129,10 @@ impl<'r> Isolate<'r> {
     pub(super) fn last_exit(&self, sp: Address) -> Option<(Address, Address, Address)> {
         let stack = sp..sp + self.memory().bytes_from(sp).len() as u64;
         let frames = self.heap.isolate.place.data(self.memory()).map(Address).filter(|fp| stack.contains(fp));
-        let exits =
-            frames.filter(|&fp| self.marker(fp).is_some_and(|marker| marker.ends_with("EXIT"))).filter_map(|fp| {
-                let sp = Address(self.slot(fp, self.layout.frame.exit_stack_pointer)?.0);
-                Some((Address(self.slot(sp - WORD as u64, 0)?.0), sp, fp)).filter(|_| (stack.start..fp).contains(&sp))
-            });
+        let exits = frames.filter(|&fp| self.heap.is_exit_frame(fp)).filter_map(|fp| {
+            let sp = Address(self.word(fp, self.layout.frame.exit_stack_pointer)?);
+            Some((Address(self.word(sp - WORD as u64, 0)?), sp, fp)).filter(|_| (stack.start..fp).contains(&sp))
+        });
         exits.min_by_key(|&(.., fp)| fp)
     }
 }

@@ -11,7 +11,7 @@ const MAX_WIDTH: usize = 4;
 impl Compiled<'_> {
     /// The offset that a call was to return to, and its deoptimisation entry, from that offset or its exit's.
     pub(super) fn maglev_call(&self, offset: u64) -> Option<(u64, usize)> {
-        let (memory, fields) = (self.code.heap().memory(), &self.layout.compiled);
+        let (memory, fields) = (self.code.heap().memory(), self.layout.tiers?);
         let table: Address = self.start + self.code.number::<4>(fields.instruction_size)?;
         let count_field = table + fields.safepoint_count? as u64;
         let (count, format) = (memory.u32(count_field)?, memory.u32(count_field + 4).filter(|format| format & 1 == 1)?);

@@ -2,8 +2,8 @@
 
 use super::compiled::{Call, Compiled, bytecode_of};
 use super::layout;
-use crate::dump::{Address, Memory};
-use crate::v8::{Tagged, Value, WORD};
+use crate::dump::Address;
+use crate::v8::{Heap, Tagged, Value, WORD};
 
 /// The opcodes below these begin a frame of an interpreted function, and of that or a builtin written in JavaScript's
 /// manner.
@@ -35,11 +35,12 @@ pub struct Translation<'c, 'h> {
 }
 
 impl Place {
-    pub fn value(self, memory: &Memory, fp: Address) -> Option<Value> {
+    pub fn value(self, heap: &Heap, fp: Address) -> Option<Value> {
+        let memory = heap.memory();
         let slot = |index: i64| fp + FIRST_SLOT.wrapping_sub(index.wrapping_mul(WORD as i64)) as u64;
         Some(match self {
             Self::Constant(value) => Value::Tagged(value),
-            Self::TaggedSlot(index) => Value::Tagged(Tagged(memory.u64(slot(index))?)),
+            Self::TaggedSlot(index) => Value::Tagged(heap.tagging.of_word(memory.u64(slot(index))?)),
             Self::Int32Slot(index) => Value::Double((memory.u32(slot(index))? as i32).into()),
             Self::DoubleSlot(index) => Value::Double(f64::from_bits(memory.u64(slot(index))?)),
             Self::Nowhere => return None,

@@ -59,7 +59,7 @@ impl JsCall {
         };
         let values = match &self.values {
             Values::InFrame => pushed(isolate, fp, &shared).unwrap_or_default(),
-            Values::Placed(places) => places.iter().map(|place| place.value(isolate.memory(), fp)).collect(),
+            Values::Placed(places) => places.iter().map(|place| place.value(isolate.heap, fp)).collect(),
             Values::Unknown => Vec::new(),
         };
         let mut names = std::iter::once("this".to_owned()).chain(parameter_names(&shared).unwrap_or_default());
@@ -114,7 +114,7 @@ fn pushed(isolate: Isolate, fp: Address, shared: &Shared) -> Option<Vec<Option<V
         let declared = shared.number::<2>(fields.parameter_count).filter(|&count| count <= MAX_ARGUMENTS)?;
         return Some((0..=declared).rev().map(value).collect());
     };
-    let count = u64::from(isolate.slot(fp, count)?.0 as u32).checked_sub(fields.counts_receiver.into())?;
+    let count = u64::from(isolate.word(fp, count)? as u32).checked_sub(fields.counts_receiver.into())?;
     (count <= MAX_ARGUMENTS).then(|| (0..=count).map(value).collect())
 }
 

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use wasmparser::{KnownCustom, Name, Parser, Payload, TypeRef};
 
 use super::Isolate;
+use super::layout::WasmCode;
 use super::translation::take_number;
 use crate::dump::{Address, Memory};
 use crate::stack::unwind::MachineFrame;
@@ -36,7 +37,7 @@ impl Functions {
         let is_wasm = |frame: &&MachineFrame| {
             let is_marked = frame
                 .fp
-                .and_then(|fp| isolate.marker(fp))
+                .and_then(|fp| isolate.heap.frame_marker(fp))
                 .is_some_and(|marker| ["WASM", "WASM_COMPILED", "WASM_SEGMENT_START"].contains(&marker));
             is_marked
                 && isolate.builtin_at(frame.instruction()).is_none()
@@ -44,15 +45,19 @@ impl Functions {
         };
         let wanted: FxHashMap<Address, Option<Address>> =
             frames.iter().filter(is_wasm).map(|frame| (frame.instruction(), frame.fp)).collect();
-        let (Some(&lowest), Some(&highest)) = (wanted.keys().min(), wanted.keys().max()) else {
+        let (Some(&lowest), Some(&highest), Some(fields)) =
+            (wanted.keys().min(), wanted.keys().max(), &isolate.layout.wasm)
+        else {
             return Self::default();
         };
         let candidates = pointers_between(isolate, lowest - MAX_FUNCTION_SIZE.min(lowest.0), highest);
         let mut modules = FxHashMap::default();
         let describe = |(instruction, fp): (Address, Option<Address>)| {
-            let codes = candidates
-                .iter()
-                .map(|&pointer| Code { isolate, address: pointer - isolate.layout.wasm.instructions as u64 });
+            let codes = candidates.iter().map(|&pointer| Code {
+                isolate,
+                fields,
+                address: pointer - fields.instructions as u64,
+            });
             let mut holders = codes.filter_map(|code| Some((code, code.offset_of(instruction)?, code.module_bytes()?)));
             // The module's own record of its code space looks much the same, but names none of its functions.
             let found = holders.find(|&(code, _, bytes)| {
@@ -122,6 +127,7 @@ fn script<'r>(isolate: Isolate<'r>, fp: Address) -> Option<Script<'r>> {
 #[derive(Clone, Copy)]
 struct Code<'r> {
     isolate: Isolate<'r>,
+    fields: &'r WasmCode,
     address: Address,
 }
 
@@ -135,18 +141,18 @@ impl Code<'_> {
     }
 
     fn index(&self) -> Option<u32> {
-        self.number(self.isolate.layout.wasm.index).map(|index| index as u32)
+        self.number(self.fields.index).map(|index| index as u32)
     }
 
     fn offset_of(&self, instruction: Address) -> Option<u64> {
-        let fields = &self.isolate.layout.wasm;
+        let fields = self.fields;
         let size = self.number(fields.instruction_size).filter(|&size| size <= MAX_FUNCTION_SIZE)?;
         Some(instruction - self.pointer(fields.instructions)?).filter(|&offset| offset < size)
     }
 
     /// Where the module's bytes are, and how many.
     fn module_bytes(&self) -> Option<(Address, u64)> {
-        let (memory, module) = (self.isolate.memory(), self.pointer(self.isolate.layout.wasm.module)?);
+        let (memory, module) = (self.isolate.memory(), self.pointer(self.fields.module)?);
         let mut vectors = (0..MODULE_WORDS).filter_map(|index| memory.u64(module + index * WORD as u64)).map(Address);
         vectors.find_map(|vector| {
             let start = Address(memory.u64(vector)?);
@@ -162,7 +168,7 @@ impl Code<'_> {
             let earlier: Option<u64> =
                 layout.earlier_wasm_tables.iter().map(|&field| self.number(field as usize)).sum();
             let (table, size) =
-                (self.pointer(layout.wasm.tables)? + earlier?, self.number(layout.wasm.positions_size)?);
+                (self.pointer(self.fields.tables)? + earlier?, self.number(self.fields.positions_size)?);
             let bytes = memory.read(table, size as usize)?;
             let mut rest = &bytes[..];
             let mut entry = position_entry(
@@ -171,7 +177,7 @@ impl Code<'_> {
                 offset as i64,
             )?;
             while let Some(id) =
-                entry.inlining_id().filter(|_| layout.wasm.inlinings_size.is_some() && calls.len() < MAX_INLINING_DEPTH)
+                entry.inlining_id().filter(|_| self.fields.inlinings_size.is_some() && calls.len() < MAX_INLINING_DEPTH)
             {
                 let inlining = table + size + id as u64 * INLINING_SIZE;
                 calls.push((memory.u32(inlining)?, entry.position()));

@@ -30,6 +30,7 @@ pub struct AllocationArea<'a> {
 pub struct Finder<'a> {
     pub memory: &'a Memory,
     pub fields: &'a PageFields,
+    pub slot_size: u64,
     pub place: IsolatePlace,
     /// The ordinary pages that are in use, by their address.
     pub pages: FxHashMap<Address, &'a Header>,
@@ -110,7 +111,7 @@ impl<'a> Finder<'a> {
     /// The page whose area holds `address` or ends there.
     fn page_up_to(&self, address: u64) -> Option<&'a Header> {
         let page = *self.pages.get(&Address(address.checked_sub(1)? / PAGE_ALIGNMENT * PAGE_ALIGNMENT))?;
-        (address.is_multiple_of(WORD as u64) && (page.area.start.0..=page.area.end.0).contains(&address))
+        (address.is_multiple_of(self.slot_size) && (page.area.start.0..=page.area.end.0).contains(&address))
             .then_some(page)
     }
 
@@ -121,7 +122,7 @@ impl<'a> Finder<'a> {
             let (start, top, limit) = (window[0], window[width - 2], window[width - 1]);
             let page = self.page_up_to(top)?;
             let is_area = [page.area.start.0, start, top, limit, page.area.end.0].is_sorted()
-                && limit.is_multiple_of(WORD as u64);
+                && limit.is_multiple_of(self.slot_size);
             is_area.then_some((index, AllocationArea { page, unused: Address(top)..Address(limit) }))
         })
     }

@@ -12,7 +12,7 @@ use crate::dump::{Address, Memory};
 use crate::error::Warning;
 use crate::v8::isolate::IsolatePlace;
 use crate::v8::layout::Layout;
-use crate::v8::pages::{NEW_SPACE, PAGE_ALIGNMENT, Page, PageState, Pages, READ_ONLY_SPACE};
+use crate::v8::pages::{NEW_SPACE, PAGE_ALIGNMENT, Page, PageState, Pages, READ_ONLY_SPACE, unknown_space};
 use crate::v8::tagged::{Tagged, WORD};
 
 pub fn pages(memory: &Memory, layout: &Layout, place: IsolatePlace, headers: &[Header]) -> (Pages, Vec<Warning>) {
@@ -26,7 +26,11 @@ pub fn pages(memory: &Memory, layout: &Layout, place: IsolatePlace, headers: &[H
 
     let mut pages: Vec<(&Header, Page)> = Vec::new();
     for &header in &own {
-        let Some(space) = space_of(header) else { continue };
+        // A table inferred from one dump lacks the spaces that had no pages in it.
+        let has_space = || memory.u64(header.owner + fields.space_id.saturating_sub(WORD) as u64) == Some(place.heap.0);
+        let Some(space) = space_of(header).or_else(|| has_space().then(|| unknown_space(header.is_large()))) else {
+            continue;
+        };
         let state = match lists.is_listed(header) {
             false => PageState::Released,
             true if space == NEW_SPACE && fields.from_space_flag.is_set(header.flags) => PageState::Idle,
@@ -35,19 +39,26 @@ pub fn pages(memory: &Memory, layout: &Layout, place: IsolatePlace, headers: &[H
         pages.push((header, page(memory, header, space, state, header.area.clone())));
     }
     let allocating = pages.iter().filter(|(_, page)| page.is_in_use() && !page.is_large());
-    let finder =
-        Finder { memory, fields, place, pages: allocating.map(|&(header, _)| (header.address, header)).collect() };
+    let finder = Finder {
+        memory,
+        fields,
+        slot_size: layout.slot_size as u64,
+        place,
+        pages: allocating.map(|&(header, _)| (header.address, header)).collect(),
+    };
     mark_unused(&finder, &lists, &mut pages, |header| {
         space_of(header) == Some(NEW_SPACE) && fields.to_space_flag.is_set(header.flags)
     });
 
-    // Read-only pages belong to no one heap; this one's are those that its roots and builtins are on.
+    // Read-only pages that all isolates share name no heap. Older ones name that which made them, or this one has roots there.
     let objects = place.data(memory).filter_map(|word| Tagged(word).strong());
     let with_roots: FxHashSet<u64> = objects.map(|object| object.0 / PAGE_ALIGNMENT).collect();
-    let read_only = headers
-        .iter()
-        .filter(|header| with_roots.contains(&(header.address.0 / PAGE_ALIGNMENT)) && is_read_only(header));
-    let read_only: Vec<Page> = read_only.flat_map(|header| read_only_pieces(memory, header)).collect();
+    let is_shared = |header: &Header| header.heap.0 == 0 && header.owner.0 == 0;
+    let read_only = headers.iter().filter(|header| {
+        is_shared(header) || with_roots.contains(&(header.address.0 / PAGE_ALIGNMENT)) && is_read_only(header)
+    });
+    let read_only: Vec<Page> =
+        read_only.flat_map(|header| read_only_pieces(memory, header, layout.slot_size)).collect();
 
     let is_partial = read_only.is_empty()
         || pages
@@ -66,15 +77,17 @@ fn page(memory: &Memory, header: &Header, space: &'static str, state: PageState,
 }
 
 /// The markers for empty slots are objects whose bodies are made inaccessible, so that reading one crashes. A page that
-/// has any is in the dump in pieces, each ending with such an object's map.
-fn read_only_pieces(memory: &Memory, header: &Header) -> Vec<Page> {
+/// has any is in the dump in pieces, most of which end with such an object's map.
+fn read_only_pieces(memory: &Memory, header: &Header, slot_size: usize) -> Vec<Page> {
     let end = (header.address + header.high_water_mark).clamp(header.area.start, header.area.end);
     let (mut pieces, mut address, mut start) = (Vec::new(), header.address, header.area.start);
     loop {
         let dumped_end = start + in_file(memory, &(start..end)).len() as u64;
         let later = &memory.regions()[memory.regions().partition_point(|region| region.start <= dumped_end)..];
         let next = later.first().map(|region| region.start).filter(|&next| next < end);
-        let area = start..if dumped_end < end { (dumped_end - WORD as u64).max(start) } else { end };
+        let last_slot = (dumped_end - slot_size as u64).max(start);
+        let ends_with_map = dumped_end < end && memory.u8(last_slot).is_some_and(|low| low % 2 == 1);
+        let area = start..if ends_with_map { last_slot } else { dumped_end };
         let size = next.unwrap_or(header.address + header.size) - address;
         pieces.push(Page {
             address,

@@ -5,9 +5,10 @@ use crate::consts::{Table, name_of, number_of};
 use crate::dump::Memory;
 use crate::v8::heap::Heap;
 use crate::v8::isolate::IsolatePlace;
+use crate::v8::known;
 use crate::v8::layout::Layout;
-use crate::v8::pages::Page;
-use crate::v8::tagged::Tagged;
+use crate::v8::pages::{Page, READ_ONLY_SPACE};
+use crate::v8::tagged::{Tagged, Tagging};
 use crate::v8::walk::Walker;
 
 /// The roots table is within this many words of the Isolate's start.
@@ -32,6 +33,17 @@ fn instance_type(memory: &Memory, layout: &Layout, map: Tagged) -> Option<u16> {
     memory.u16(map.strong()? + layout.map.instance_type as u64)
 }
 
+fn map_of(memory: &Memory, slot_size: usize, object: Tagged) -> Option<Tagged> {
+    let address = object.strong()?;
+    Tagging::around(address, slot_size).read_at(memory, address)
+}
+
+/// The map that is its own map, and which of the Isolate's words it is.
+pub fn meta_map(memory: &Memory, slot_size: usize, place: IsolatePlace) -> Option<(usize, Tagged)> {
+    let mut words = place.data(memory).map(Tagged).take(ROOTS_WITHIN).enumerate();
+    words.find(|&(_, word)| map_of(memory, slot_size, word) == Some(word))
+}
+
 /// The Isolate's roots table, if its known maps have the types that their names say. Otherwise the evidence.
 pub fn roots(
     memory: &Memory,
@@ -40,9 +52,8 @@ pub fn roots(
     is_known_to_fit: bool,
 ) -> Result<Vec<Tagged>, String> {
     let table = layout.table;
-    let is_own_map = |word: &Tagged| word.strong().and_then(|map| memory.u64(map)) == Some(word.0);
-    let meta_map = place.data(memory).map(Tagged).take(ROOTS_WITHIN).enumerate().find(|(_, word)| is_own_map(word));
-    let Some((position, meta_map)) = meta_map else {
+
+    let Some((position, meta_map)) = meta_map(memory, layout.slot_size, place) else {
         let unchecked = is_known_to_fit.then(|| roots_by_shape(memory, table, place)).flatten();
         return unchecked.ok_or_else(|| "the page with V8's read-only roots is not in the dump".to_owned());
     };
@@ -52,12 +63,14 @@ pub fn roots(
     }
     let start = number_of(table.roots, "meta_map").and_then(|index| position.checked_sub(index as usize));
     let start = start.ok_or("the meta map is not where the table's roots have it")?;
-    let roots: Vec<Tagged> = place.data(memory).map(Tagged).skip(start).take(table.roots.len()).collect();
+    let count = table.roots.last().map_or(0, |last| last.number as usize + 1);
+    let roots: Vec<Tagged> = place.data(memory).map(Tagged).skip(start).take(count).collect();
     let mut disagreements = 0;
-    for (root, &map) in table.roots.iter().zip(&roots) {
-        let Some(expected) = layout.type_of_root_map(root.name) else { continue };
-        let is_map =
-            map.strong().and_then(|map| memory.u64(map)).map(|word| instance_type(memory, layout, Tagged(word)));
+    for root in table.roots {
+        let Some((expected, &map)) = layout.type_of_root_map(root.name).zip(roots.get(root.number as usize)) else {
+            continue;
+        };
+        let is_map = map_of(memory, layout.slot_size, map).map(|meta_map| instance_type(memory, layout, meta_map));
         // A root on a page that the dump lacks is no evidence.
         if is_map.is_some_and(|is_map| is_map != Some(map_type) || instance_type(memory, layout, map) != Some(expected))
         {
@@ -68,6 +81,23 @@ pub fn roots(
         }
     }
     Ok(roots)
+}
+
+/// The evidence against the read-only maps of an imported table, which are the same in every heap of its build.
+pub fn known_maps(heap: &Heap, table: &'static Table) -> Result<(), String> {
+    let meta_map = heap.isolate.root("meta_map").and_then(Tagged::strong).unwrap_or_default();
+    let maps = known::places(table, heap.dump(), meta_map).filter(|(known, _)| known.space == READ_ONLY_SPACE);
+    let mut wrong = maps.filter_map(|(known, pointer)| {
+        let found = heap.object(pointer).and_then(|map| map.as_hidden_class()?.instance_type());
+        let expected = known.instance_type.filter(|&expected| found.map(u32::from) != Some(expected))?;
+        let found = found.map_or("no map".to_owned(), |found| format!("a map of type {found}"));
+        Some(format!(
+            "at {:#x} in the read-only space the dump has {found}, not the {} of type {expected}",
+            known.offset, known.name
+        ))
+    });
+    let first = wrong.next();
+    first.filter(|_| wrong.count() >= DAMAGED_ROOTS).map_or(Ok(()), Err)
 }
 
 /// No other part of an Isolate that comes before its roots is a run of as many pointers.

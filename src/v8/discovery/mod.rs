@@ -4,25 +4,28 @@ mod allocation;
 mod assemble;
 mod check;
 mod headers;
+mod inference;
 mod lists;
+mod metadata;
+mod refusal;
 mod salvage;
 
 use std::cmp::Reverse;
+use std::path::Path;
 use std::sync::Arc;
 
-use self::headers::Header;
+use self::headers::{Candidates, Header};
+use self::inference::{Aids, Failure};
+use self::refusal::{Misfit, absence, refusal, refusal_of_given};
 use super::heap::Heap;
 use super::isolate::{Isolate, IsolatePlace};
 use super::layout::{Layout, Page as PageFields};
 use crate::consts::{self, Label, Table};
-use crate::dump::{Address, Dump, Module};
-use crate::error::{Error, Result, Warning};
-use crate::input::Kind;
+use crate::dump::{Address, Cpu, Dump, Module};
+use crate::error::{Result, Warning};
 
 /// Far more workers than any process runs.
 const MAX_ISOLATES: usize = 4096;
-/// An idle isolate already has more than this in its pages.
-const SMALLEST_HEAP: u64 = 4 << 20;
 
 /// V8 as found in one dump.
 pub struct Engine {
@@ -39,15 +42,12 @@ pub enum Provenance {
     Given,
     /// Made just now from the executable.
     Generated,
-}
-
-/// Why a table was not taken. Later variants mean that it came closer.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Misfit {
-    Lacks(&'static str),
-    NoPages,
-    Roots(String),
-    Objects(String),
+    /// Derived just now from the dump, with or without the names in the executable's symbols.
+    Inferred {
+        has_used_symbols: bool,
+    },
+    /// The same, with the names of a `v8heapconst.py`.
+    Imported,
 }
 
 /// Ranks the tables that fit, the best first.
@@ -60,8 +60,11 @@ struct Faults {
 impl Engine {
     /// With `given`, that table or none.
     pub fn find(dump: &Arc<Dump>, given: Option<&'static Table>) -> Result<Self> {
-        let mut search = Search { dump, candidates: headers::aligned_addresses(dump.memory()), parsed: Vec::new() };
+        let mut search = Search::new(dump);
         let Some(table) = given else { return search.among_own() };
+        if table.roots.is_empty() {
+            return search.with_imported(table);
+        }
         let engine =
             search.best(&[table], Provenance::Given).map_err(|(_, misfit)| refusal_of_given(dump, table, misfit))?;
         // Pages can be unreadable for other reasons, so they speak against a table only if another reads them.
@@ -74,6 +77,12 @@ impl Engine {
         }
     }
 
+    /// The text of a table inferred from the dump, whether or not a bundled one fits it. The bundled tables of the V8
+    /// version `withheld` take no part.
+    pub fn infer_table(dump: &Arc<Dump>, label: &Label, withheld: Option<&str>) -> Result<String> {
+        Search::new(dump).by_inference(label, &relatives(withheld), None).map(|(_, text)| text)
+    }
+
     /// The heap that has `address` in one of its pages; the first, if they share the page.
     pub fn heap_containing(&self, address: Address) -> Option<&Arc<Heap>> {
         self.heaps.iter().find(|heap| heap.pages.containing(address).is_some())
@@ -81,7 +90,7 @@ impl Engine {
 
     /// Whether the table was made from the very executable that was dumped, and so also knows its patch level.
     pub fn has_own_table(&self, dump: &Dump) -> bool {
-        self.provenance == Provenance::Generated || is_of_build(dump, self.table)
+        matches!(self.provenance, Provenance::Generated | Provenance::Inferred { .. }) || is_of_build(dump, self.table)
     }
 }
 
@@ -93,38 +102,86 @@ fn is_of_build(dump: &Dump, table: &Table) -> bool {
     dump.modules().iter().any(|module| module.build_id.as_deref() == Some(table.build_id))
 }
 
+fn relatives(withheld: Option<&str>) -> Vec<&'static Table> {
+    let is_withheld = |table: &Table| withheld == Some(table.v8_series());
+    consts::bundled().iter().filter(|table| !table.roots.is_empty() && !is_withheld(table)).collect()
+}
+
+/// Only for a version that a bundled table is of: the rules for any other have never been checked.
 fn generate(dump: &Dump) -> Option<&'static Table> {
     let is_libnode = |module: &&Module| module.name().starts_with("libnode");
     let module = dump.modules().iter().find(is_libnode).or_else(|| dump.executable())?;
-    consts::from_text(consts::generate(dump.memory().binary(module)?.path(), &Label::default()).ok()?).ok()
+    let table =
+        consts::from_text(consts::generate(dump.memory().binary(module)?.path(), &Label::default()).ok()?).ok()?;
+    consts::bundled().iter().any(|bundled| bundled.v8_series() == table.v8_series()).then_some(table)
 }
 
 struct Search<'d> {
     dump: &'d Arc<Dump>,
-    candidates: Vec<(Address, &'d [u8])>,
+    candidates: Candidates<'d>,
     /// What each layout of page headers has found. Most tables share theirs with others.
     parsed: Vec<(PageFields, Vec<Header>, Vec<IsolatePlace>)>,
 }
 
-impl Search<'_> {
-    /// By a bundled table, or failing that by one made from the executable.
+impl<'d> Search<'d> {
+    fn new(dump: &'d Arc<Dump>) -> Self {
+        Self { dump, candidates: Candidates::new(dump.memory()), parsed: Vec::new() }
+    }
+
+    /// By a bundled table, or failing that by one made from the executable, or else by one inferred from the dump.
     fn among_own(&mut self) -> Result<Engine> {
         let dump = self.dump;
         let (of_build, others): (Vec<&Table>, Vec<&Table>) =
             consts::bundled().iter().partition(|table| is_of_build(dump, table));
         let bundled = self.best(&of_build, Provenance::Bundled).or_else(|_| self.best(&others, Provenance::Bundled));
-        bundled.or_else(|(nearest, misfit)| {
+        bundled.or_else(|(_, misfit)| {
             let generated = (misfit > Misfit::NoPages || is_truncated(dump)).then(|| generate(dump)).flatten();
-            generated
-                .and_then(|table| self.best(&[table], Provenance::Generated).ok())
-                .ok_or_else(|| refusal(dump, nearest, misfit))
+            let engine = generated.and_then(|table| self.best(&[table], Provenance::Generated).ok());
+            engine.map_or_else(
+                || self.by_inference(&Label::default(), &relatives(None), None).map(|(engine, _)| engine),
+                Ok,
+            )
         })
+    }
+
+    /// A table from `v8heapconst.py` has names, and the dump gives the layouts.
+    fn with_imported(&mut self, table: &'static Table) -> Result<Engine> {
+        let own = self.among_own()?;
+        check::known_maps(&own.heaps[0], table)
+            .map_err(|evidence| refusal_of_given(self.dump, table, Misfit::Roots(evidence)))?;
+        let label = Label { name: Some(table.name.to_owned()), origin: Some(table.origin.to_owned()) };
+        let (engine, _) = self.by_inference(&label, &[], Some(table))?;
+        Ok(Engine { provenance: Provenance::Imported, ..engine })
+    }
+
+    /// With the table's text.
+    fn by_inference(
+        &mut self,
+        label: &Label,
+        relatives: &[&'static Table],
+        imported: Option<&'static Table>,
+    ) -> Result<(Engine, String)> {
+        let dump = self.dump;
+        let symbols = |module: Option<&Module>| imported.or_else(|| consts::names_in(dump.memory().binary(module?)?));
+        let inferred = inference::infer(dump, &self.candidates, &Aids { symbols: &symbols, relatives });
+        let inferred = inferred.map_err(|failure| match failure {
+            Failure::Lacks(part) if !is_truncated(dump) => refusal(&format!("it does not show {part}")),
+            _ => absence(dump),
+        })?;
+        let text = label.header("inferred", Path::new("inferred from a dump")) + &inferred.rows;
+        let mut table = consts::from_text(text.clone()).map_err(|problem| refusal(&problem))?;
+        if let Some(&Table { known, first_pages, .. }) = imported {
+            table = Box::leak(Box::new(Table { known, first_pages, ..*table }));
+        }
+        let engine = self.best(&[table], Provenance::Inferred { has_used_symbols: inferred.has_used_symbols });
+        Ok((engine.map_err(|(_, misfit)| refusal(&misfit.evidence()))?, text))
     }
 
     /// The engine by the table that fits best; or the name of the one that came closest, and why it does not fit.
     fn best(&mut self, tables: &[&'static Table], provenance: Provenance) -> Result<Engine, (&'static str, Misfit)> {
         let (mut best, mut closest) = (None::<Engine>, ("", Misfit::Lacks("")));
         for &table in tables.iter().rev() {
+            let table = (self.dump.cpu() == Cpu::Arm64).then(|| table.variant("arm64")).flatten().unwrap_or(table);
             match self.try_table(table, provenance == Provenance::Generated || is_of_build(self.dump, table)) {
                 Ok((faults, heaps)) if best.as_ref().is_none_or(|best| faults < best.faults) => {
                     best = Some(Engine { table, provenance, heaps, faults });
@@ -152,7 +209,7 @@ impl Search<'_> {
                     let mut isolate = Isolate::new(dump, table, place, &roots);
                     let pages;
                     (pages, isolate.warnings) = assemble::pages(dump.memory(), &layout, place, headers);
-                    heaps.push(Arc::new(Heap::new(dump.clone(), layout.clone(), isolate, pages)));
+                    heaps.push(Arc::new(Heap::new(dump.clone(), layout.clone(), isolate, Arc::new(pages))));
                 }
                 Err(evidence) => misfit = Misfit::Roots(evidence),
             }
@@ -186,20 +243,20 @@ impl Search<'_> {
 
     fn salvage(&self, table: &'static Table) -> Option<(Faults, Vec<Arc<Heap>>)> {
         let layout = is_truncated(self.dump).then(|| Layout::new(table).ok())??;
-        let pages = salvage::pages(self.dump.memory(), &layout, &self.candidates)?;
+        let pages = salvage::pages(self.dump.memory(), &layout, &self.candidates.list)?;
         let mut isolate = Isolate::new(self.dump, table, IsolatePlace { address: Address(0), heap: Address(0) }, &[]);
         let message = "the dump ends before V8's record of its spaces and roots; only the objects on the pages that it has \
                        can be listed, of all isolates together and with no telling live from dead";
         isolate.warnings.push(Warning::new("missing_pages", message));
         Some((
             Faults { pages: 0, strings: Reverse(0) },
-            vec![Arc::new(Heap::new(self.dump.clone(), Arc::new(layout), isolate, pages))],
+            vec![Arc::new(Heap::new(self.dump.clone(), Arc::new(layout), isolate, Arc::new(pages)))],
         ))
     }
 
     fn headers(&mut self, fields: PageFields) -> (&[Header], &[IsolatePlace]) {
         let index = self.parsed.iter().position(|(known, ..)| *known == fields).unwrap_or_else(|| {
-            let headers = headers::parse_all(self.dump.memory(), &fields, &self.candidates);
+            let headers = self.candidates.headers(self.dump.memory(), &fields);
             let heaps: std::collections::BTreeSet<Address> = headers.iter().map(|header| header.heap).collect();
             let places = heaps.into_iter().filter_map(|heap| IsolatePlace::of_heap(self.dump.memory(), heap));
             self.parsed.push((fields, headers, places.take(MAX_ISOLATES).collect()));
@@ -207,53 +264,4 @@ impl Search<'_> {
         });
         (&self.parsed[index].1, &self.parsed[index].2)
     }
-}
-
-fn refusal(dump: &Dump, nearest: &str, misfit: Misfit) -> Error {
-    match misfit {
-        Misfit::Roots(evidence) | Misfit::Objects(evidence) => Error::input(
-            format!("the dump has V8 pages, but no table fits them (with {nearest}, {evidence})"),
-            "give the executable as --exe, or a table from `heapgrok consts generate` as --consts",
-        ),
-        Misfit::NoPages | Misfit::Lacks(_) => absence(dump),
-    }
-}
-
-fn refusal_of_given(dump: &Arc<Dump>, table: &Table, misfit: Misfit) -> Error {
-    let evidence = match misfit {
-        Misfit::Lacks(row) => format!("it has no row {row}; an imported table names things but has no layouts"),
-        Misfit::NoPages if Engine::find(dump, None).is_err() => return absence(dump),
-        Misfit::NoPages => "no page has a header as it describes".to_owned(),
-        Misfit::Roots(evidence) | Misfit::Objects(evidence) => evidence,
-    };
-    Error::input(
-        format!("the table {} does not fit the dump: {evidence}", table.name),
-        "leave out --consts, or generate it from the executable that was dumped",
-    )
-}
-
-/// Why a dump shows no page of V8's.
-fn absence(dump: &Dump) -> Error {
-    let is_v8 = |module: &Module| {
-        ["node", "chrom", "electron", "deno", "v8"].iter().any(|part| module.name().to_lowercase().contains(part))
-    };
-    let has_v8 = dump.modules().iter().any(is_v8) || dump.annotations().keys().any(|key| key.starts_with("v8"));
-    let (cause, next_step) = match dump.kind() {
-        _ if is_truncated(dump) => {
-            ("the dump is cut short before V8's heap can be found", "raise the limit on its size, and dump again")
-        }
-        Kind::Minidump if dump.memory().sizes().dumped < SMALLEST_HEAP => (
-            "this minidump holds stacks but no heap, as most do",
-            "for the heap, take a core or a full-memory minidump",
-        ),
-        _ if has_v8 => (
-            "no page in the dump is laid out as in a V8 that heapgrok has a table for",
-            "dumps of the even majors of Node.js 14 to 26 give a heap; of any other runtime, take a heap snapshot",
-        ),
-        _ => (
-            "the process shows no sign of V8, so it has no JavaScript heap",
-            "its stacks, modules and memory can still be read",
-        ),
-    };
-    Error::input(cause, next_step)
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use time::UtcDateTime;
 
+use crate::dump::Encoding;
 use crate::v8::objects::{ElementType, Text};
 
 pub fn number_literal(number: f64) -> String {
@@ -52,7 +53,7 @@ pub fn date_literal(milliseconds: f64) -> String {
 
 /// One element of a typed array, from its bytes.
 pub fn typed_element(element_type: ElementType, bytes: &[u8]) -> String {
-    let bits = bytes.iter().rfold(0u64, |bits, &byte| bits << 8 | u64::from(byte));
+    let bits = Encoding::LITTLE_64.number(bytes, 0, bytes.len()).unwrap_or(0);
     let unused_bits = 64 - 8 * element_type.size();
     let suffix = if unused_bits == 0 { "n" } else { "" };
     match element_type {

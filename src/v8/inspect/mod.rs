@@ -3,9 +3,9 @@
 mod compound;
 mod literals;
 
-pub use literals::{number_literal, typed_element};
+pub use literals::typed_element;
 
-use self::literals::{date_literal, string_literal};
+use self::literals::{date_literal, number_literal, string_literal};
 use super::heap::Heap;
 use super::layout::Kind;
 use super::objects::{Object, Value};

@@ -1,5 +1,8 @@
 //! The families of instance types that are decoded alike. Type numbers change with every version; their names hardly do.
 
+/// With its number, an inferred table's name for a type of which it knows nothing.
+pub const UNKNOWN_TYPE: &str = "UNKNOWN";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     SeqString,
@@ -77,7 +80,7 @@ pub enum Kind {
 
 impl Kind {
     /// The low bits of a string's type give its representation.
-    pub(super) fn of_string(instance_type: u32) -> Self {
+    pub(in crate::v8) fn of_string(instance_type: u32) -> Self {
         match instance_type & 7 {
             0 => Self::SeqString,
             1 => Self::ConsString,
@@ -87,8 +90,10 @@ impl Kind {
         }
     }
 
-    /// `name` is without its `_TYPE`.
+    /// `name` is without its `_TYPE`. An inferred table adds the number of a type of which it knows only the family.
     pub(super) fn of(name: &str) -> Self {
+        let family = name.rsplit_once('_').filter(|(_, number)| number.parse::<u16>().is_ok());
+        let name = family.map_or(name, |(family, _)| family);
         match name {
             "SYMBOL" => Self::Symbol,
             "HEAP_NUMBER" => Self::HeapNumber,
@@ -149,7 +154,7 @@ impl Kind {
             | "WASM_TAG_OBJECT" => Self::Object,
             _ if name.ends_with("_CONSTRUCTOR") || name.starts_with("JS_FUNCTION_WITH") => Self::Function,
             _ if name.starts_with("JS_") => Self::Object,
-            _ if name.ends_with("_CONTEXT") => Self::Context,
+            _ if name.ends_with("CONTEXT") => Self::Context,
             _ if name.starts_with("UNCOMPILED_DATA") => Self::UncompiledData,
             _ if Self::is_made_by_compiling(name) => Self::Code,
             _ if name.ends_with("_DICTIONARY") || name.ends_with("HASH_TABLE") || name == "STRING_TABLE" => {

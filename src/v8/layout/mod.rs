@@ -3,10 +3,11 @@
 mod kind;
 mod types;
 
-pub use kind::Kind;
-pub use types::{SYSTEM_PREFIX, SizeRule, TypeInfo};
+pub use kind::{Kind, UNKNOWN_TYPE};
+pub use types::{SYSTEM_PREFIX, SizeRule, SlotForm, TypeInfo};
 
-use crate::consts::{Formula, Table, number_of};
+use super::tagged::{COMPRESSED, WORD};
+use crate::consts::{Formula, SLOT_SIZE, Table, number_of};
 use crate::error::Error;
 
 /// A bit field, by its mask.
@@ -89,7 +90,8 @@ macro_rules! rows {
 pub(crate) use rows;
 
 rows!(#[derive(PartialEq, Eq)] Page {
-    flags: usize, metadata: Option<usize>, size: usize, heap: usize, area_start: usize, area_end: usize, owner: usize,
+    flags: usize, metadata: Option<usize>, metadata_index: Option<usize>, size: usize, heap: usize, area_start: usize,
+    area_end: usize, owner: usize,
     high_water_mark: usize, allocated_bytes: Option<usize>, from_space_flag: Mask, to_space_flag: Mask,
     space_id: usize = "Space.id", allocation_area_has_start: bool = "AllocationArea.has_start",
 });
@@ -112,8 +114,8 @@ rows!(Map {
 rows!(PropertyDetails {
     in_descriptor_mask: Mask,
     attributes_mask: Mask,
-
     field_index_mask: Mask,
+    in_object_mask: Option<Mask>,
     enumeration_index_mask: Mask,
 });
 rows!(FixedArray {
@@ -135,6 +137,7 @@ rows!(Strings {
     offset: usize = "SlicedString.offset",
     actual: usize = "ThinString.actual",
     resource: usize = "ExternalString.resource",
+    characters_in_resource: Option<usize> = "ExternalStringResource.characters",
 });
 rows!(Symbol { flags: usize, description: usize, private_mask: Mask });
 rows!(Primitives {
@@ -146,12 +149,12 @@ rows!(Primitives {
 rows!(JSObject {
     properties: usize,
     elements: usize,
-
     array_length: usize = "JSArray.length",
     collection_table: usize = "JSCollection.table",
     date_value: usize = "JSDate.value",
     unboxes_date: bool = "JSDate.unboxes_value",
     regexp_source: usize = "JSRegExp.source",
+    regexp_data: Option<usize> = "JSRegExp.data",
     regexp_flags: usize = "JSRegExp.flags",
     promise_result: usize = "JSPromise.result",
     promise_flags: usize = "JSPromise.flags",
@@ -163,11 +166,13 @@ rows!(JSObject {
 rows!(JSArrayBuffer {
     byte_length: usize,
     backing_store: usize,
+    pointer_shift: Option<usize> = "Sandbox.pointer_shift",
+    size_shift: Option<usize> = "Sandbox.size_shift",
     view_buffer: usize = "JSArrayBufferView.buffer",
     view_offset: usize = "JSArrayBufferView.byte_offset",
     view_length: usize = "JSArrayBufferView.byte_length",
     view_flags: Option<usize> = "JSArrayBufferView.flags",
-    external_pointer: usize = "JSTypedArray.external_pointer",
+
     base_pointer: usize = "JSTypedArray.base_pointer",
 });
 rows!(JSFunction {
@@ -176,10 +181,12 @@ rows!(JSFunction {
     bound_arguments: usize = "JSBoundFunction.arguments", template_class_name: usize = "FunctionTemplateInfo.class_name",
 });
 rows!(JSGeneratorObject { function: usize, context: usize, receiver: usize, registers: usize });
-rows!(SharedFunctionInfo { data: usize, name_or_scope_info: usize, script: usize, function_token_offset: usize });
+rows!(SharedFunctionInfo { data: usize, untrusted_data: Option<usize>, name_or_scope_info: usize, script: usize, function_token_offset: usize });
 rows!(UncompiledData { inferred_name: usize, start_position: usize, end_position: usize });
 rows!(Script { source: usize, name: usize, line_offset: usize, column_offset: usize, id: usize });
-rows!(Context { scope_info: usize, previous: usize, extension: usize, weak_slots: usize = "NativeContext.weak_slots" });
+rows!(Context {
+    scope_info: usize, previous: usize, extension: usize, weak_slots: usize = "NativeContext.weak_slots",
+    raw_bytes: Option<usize> = "NativeContext.raw_bytes", });
 rows!(ScopeInfo {
     is_empty: &'static Formula, local_count: &'static Formula, local_names: &'static Formula,
     has_inline_names: &'static Formula, has_extension_slot: &'static Formula, has_function_name: &'static Formula,
@@ -189,6 +196,7 @@ rows!(ScopeInfo {
 rows!(SourcePositionTable {
     first_offset: i64,
     has_unsigned_offsets: bool,
+    is_absolute_mask: Option<Mask>,
     of_bytecode: usize = "BytecodeArray.source_positions",
 });
 rows!(CallSiteInfo { function: usize, code: usize, offset: usize, flags: usize, is_position_mask: Mask });
@@ -196,6 +204,8 @@ rows!(GlobalHandle { state_mask: Mask });
 
 pub struct Layout {
     pub table: &'static Table,
+    /// Of a tagged value in the heap.
+    pub slot_size: usize,
     pub page: Page,
     pub map: Map,
     pub details: PropertyDetails,
@@ -225,11 +235,13 @@ pub struct Layout {
 impl Layout {
     /// The error is the name of a row that the table lacks.
     pub fn new(table: &'static Table) -> Result<Self, &'static str> {
-        let string = Strings::read(table)?;
+        let (string, map) = (Strings::read(table)?, Map::read(table)?);
+        let slot_size = if usize::read(table, SLOT_SIZE) == Some(COMPRESSED) { COMPRESSED } else { WORD };
         Ok(Self {
             table,
+            slot_size,
             page: Page::read(table)?,
-            map: Map::read(table)?,
+            map,
             details: PropertyDetails::read(table)?,
             array: FixedArray::read(table)?,
             cell: PropertyCell::read(table)?,
@@ -250,7 +262,7 @@ impl Layout {
             call_site: CallSiteInfo::read(table)?,
             global_handle: GlobalHandle::read(table)?,
             map_type: number_of(table.types, "MAP_TYPE").ok_or("MAP_TYPE")? as u16,
-            types: types::describe(table, string.first_other_type),
+            types: types::Describer { table, slot_size, string, map }.all(),
         })
     }
 
@@ -273,15 +285,6 @@ impl Layout {
         found
             .map(|row| row.name)
             .ok_or_else(|| Error::usage(format!("no type is named `{name}`; `heapgrok types` lists them")))
-    }
-
-    /// `old_space` or `old`.
-    pub fn space_named(&self, name: &str) -> crate::error::Result<&'static str> {
-        let spaces: Vec<&str> = self.table.spaces.iter().map(|space| space.name).collect();
-        let found = spaces.iter().find(|&&space| space == name || space.strip_suffix("_space") == Some(name));
-        found
-            .copied()
-            .ok_or_else(|| Error::usage(format!("no space is named `{name}`; there are {}", spaces.join(", "))))
     }
 
     /// One more than the highest instance type.

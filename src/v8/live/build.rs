@@ -21,7 +21,6 @@ use crate::progress::Stage;
 use crate::v8::heap::{Heap, ShapeCache};
 use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
-use crate::v8::tagged::WORD;
 
 pub const GC_ROOTS: NodeIndex = NodeIndex(1);
 pub const FIRST_ROOT_GROUP: u32 = 2;
@@ -193,8 +192,9 @@ struct Filler<'a> {
 impl<'a> Filler<'a> {
     fn writer(&self, first_page: usize, nodes: usize) -> Option<EdgeWriter<'a>> {
         let marks = self.marks?;
-        let next_ephemeron =
-            marks.ephemerons.partition_point(|entry| entry.key.is_none_or(|key| (key.page().0 as usize) < first_page));
+        let next_ephemeron = marks
+            .ephemerons
+            .partition_point(|entry| entry.key.is_none_or(|key| key < marks.live.places.first_on(first_page)));
         Some(EdgeWriter {
             heap: self.heap,
             marks,
@@ -205,10 +205,10 @@ impl<'a> Filler<'a> {
         })
     }
 
-    /// The edges of the synthetic nodes. Their origin is their number among their node's.
+    /// The edges of the synthetic nodes.
     fn root_edges(&self, first_edges: &mut [u32]) -> Edges {
         let Some(mut writer) = self.writer(0, 0) else { return Edges::default() };
-        let (element, numbered) = (EdgeTag::new(EdgeKind::Element), |number: usize| Origin::Own(number * WORD));
+        let (element, numbered) = (EdgeTag::new(EdgeKind::Element), Origin::Numbered);
         writer.edges.push(element, GC_ROOTS, numbered(0));
         let globals = self.heap.global_objects().into_iter().filter_map(|global| writer.node_at(global.address()));
         for (global, number) in globals.zip(1..).collect::<Vec<_>>() {

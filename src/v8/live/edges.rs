@@ -9,7 +9,7 @@ use crate::graph::{EdgeFlag, EdgeKind, EdgeTag, NodeIndex, column};
 use crate::v8::heap::{Heap, ShapeCache};
 use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
-use crate::v8::tagged::WORD;
+use crate::v8::tagged::COMPRESSED;
 
 /// Where an edge's pointer is stored. That is enough to name the edge later, which few ever are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,8 +20,8 @@ pub enum Origin {
     Properties(usize),
     /// At this offset in its store of elements.
     Elements(usize),
-    /// In the WeakMap entry of this index.
-    Ephemeron(usize),
+    /// In the WeakMap entry of this index; for a root, its number in its group.
+    Numbered(usize),
 }
 
 /// An `Origin` in four bytes.
@@ -33,10 +33,10 @@ impl From<Origin> for Label {
     #[inline]
     fn from(origin: Origin) -> Self {
         let (number, variant) = match origin {
-            Origin::Own(offset) => (offset / WORD, 0),
-            Origin::Properties(offset) => (offset / WORD, 1),
-            Origin::Elements(offset) => (offset / WORD, 2),
-            Origin::Ephemeron(index) => (index, 3),
+            Origin::Own(offset) => (offset / COMPRESSED, 0),
+            Origin::Properties(offset) => (offset / COMPRESSED, 1),
+            Origin::Elements(offset) => (offset / COMPRESSED, 2),
+            Origin::Numbered(index) => (index, 3),
         };
         Self((number as u32) << 2 | variant)
     }
@@ -46,10 +46,10 @@ impl From<Label> for Origin {
     fn from(Label(bits): Label) -> Self {
         let number = (bits >> 2) as usize;
         [
-            Self::Own(number * WORD),
-            Self::Properties(number * WORD),
-            Self::Elements(number * WORD),
-            Self::Ephemeron(number),
+            Self::Own(number * COMPRESSED),
+            Self::Properties(number * COMPRESSED),
+            Self::Elements(number * COMPRESSED),
+            Self::Numbered(number),
         ][bits as usize & 3]
     }
 }
@@ -128,7 +128,7 @@ impl EdgeWriter<'_> {
             self.add(
                 EdgeTag::new(EdgeKind::Internal).with(EdgeFlag::WeakMapKey),
                 entry.value,
-                Origin::Ephemeron(self.next_ephemeron),
+                Origin::Numbered(self.next_ephemeron),
             );
             self.next_ephemeron += 1;
         }
@@ -200,7 +200,7 @@ impl EdgeWriter<'_> {
             self.add(
                 if entry.key.is_some() { tag.with(EdgeFlag::WeakMapTable) } else { tag },
                 entry.value,
-                Origin::Ephemeron(index),
+                Origin::Numbered(index),
             );
         }
     }

@@ -17,7 +17,7 @@ use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
 use crate::v8::pages::PageIndex;
 use crate::v8::roots::{self, DispatchTable, Root, RootGroup};
-use crate::v8::tagged::WORD;
+
 use crate::v8::walk::Walker;
 
 pub struct Marks {
@@ -78,7 +78,7 @@ pub fn trace(heap: &Heap) -> Result<Marks> {
         ));
     }
     let stage = Stage::begin("Marking live objects", 0);
-    let places = Places::new(&heap.pages);
+    let places = Places::new(&heap.pages, heap.tagging);
     let no_bits = || FixedBitSet::with_capacity(places.count());
     let mut marker = Marker {
         heap,
@@ -144,17 +144,17 @@ impl<'h> Marker<'h> {
     }
 
     fn starts_object(&mut self, place: Place, address: Address) -> bool {
-        let page = self.heap.pages.get(place.page());
+        let page = self.heap.pages.get(self.places.page(place));
         // Outside a GC a page that is not in use holds only stale copies, which no exact pointer leads to.
         if !page.is_in_use() {
-            return self.by_page[place.page().0 as usize].count > 0;
+            return self.by_page[self.places.page(place).0 as usize].count > 0;
         }
         let walk = || {
             let mut starts = FxHashSet::default();
             Walker::new(self.heap).walk(page, |start, _, _| starts.extend([start]));
             starts
         };
-        self.starts.entry(place.page()).or_insert_with(walk).contains(&address)
+        self.starts.entry(self.places.page(place)).or_insert_with(walk).contains(&address)
     }
 
     #[inline(always)]
@@ -175,10 +175,10 @@ impl<'h> Marker<'h> {
                 continue;
             };
             let size = object.bytes().len() as u64;
-            self.by_page[place.page().0 as usize].add(1, size);
+            self.by_page[self.places.page(place).0 as usize].add(1, size);
             self.total.add(1, size);
             // Real objects do not overlap. Crafted ones could, to make the work grow with the square of the file's size.
-            if self.total.size > 2 * (self.heap.object_limit() * WORD) as u64 {
+            if self.total.size > 2 * (self.heap.object_limit() * self.heap.tagging.size()) as u64 {
                 return Err(Error::input(
                     "the heap is too damaged to trace: its objects overlap",
                     "`types` and `inspect` still work",
@@ -213,7 +213,7 @@ impl<'h> Marker<'h> {
                 // Its owner's edge still leads to the old place, so the copy keeps its own edges.
                 self.reach(copy.address()).into_iter().for_each(|copy| self.reached_again.insert(copy.0));
             }
-            None => self.dangling += u64::from(self.heap.pages.get(place.page()).missing_bytes() == 0),
+            None => self.dangling += u64::from(self.heap.pages.get(self.places.page(place)).missing_bytes() == 0),
         }
     }
 

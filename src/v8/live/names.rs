@@ -9,7 +9,7 @@ use crate::v8::heap::Heap;
 use crate::v8::inspect::Detail;
 use crate::v8::layout::Kind;
 use crate::v8::objects::{Object, Place, Value, Variable};
-use crate::v8::tagged::{Tagged, WORD};
+use crate::v8::tagged::Tagged;
 
 /// Names the edges of one object, looking up its properties and variables at most once.
 pub struct Namer<'h> {
@@ -34,7 +34,7 @@ impl<'h> Namer<'h> {
             Origin::Elements(offset) => {
                 (object.field(fields.elements).and_then(|store| self.stored(store, offset)), offset)
             }
-            Origin::Ephemeron(index) => {
+            Origin::Numbered(index) => {
                 let Ephemeron { table, key_slot, .. } = self.ephemerons[index];
                 if table != object.address() {
                     return EdgeName::Internal("value in a WeakMap".into());
@@ -43,7 +43,7 @@ impl<'h> Namer<'h> {
                 (key.map(|key| EdgeName::Entry(object.heap().entry_key(key).into())), 0)
             }
         };
-        named.unwrap_or_else(|| EdgeName::Internal((offset / WORD).to_string().into()))
+        named.unwrap_or_else(|| EdgeName::Internal((offset / object.slot_size()).to_string().into()))
     }
 
     fn property(&self, key: Tagged) -> EdgeName<'h> {

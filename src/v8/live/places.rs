@@ -1,4 +1,4 @@
-//! Sets of objects as one bit for each word of the heap, which also numbers their members.
+//! Sets of objects as one bit for each slot of the heap, which also numbers their members.
 
 use std::ops::Range;
 
@@ -10,60 +10,67 @@ use crate::v8::heap::ShapeCache;
 use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
 use crate::v8::pages::{PAGE_ALIGNMENT, PageIndex, Pages};
-use crate::v8::tagged::{WORD, tagged_at};
+use crate::v8::tagged::Tagging;
 
-const PLACES_A_PAGE: usize = PAGE_ALIGNMENT as usize / WORD;
 const BLOCK: usize = usize::BITS as usize;
 
-/// A word at which an object could start.
+/// A slot at which an object could start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place(pub usize);
-
-impl Place {
-    #[inline]
-    pub fn page(self) -> PageIndex {
-        PageIndex((self.0 / PLACES_A_PAGE) as u32)
-    }
-}
 
 /// Numbers the places on all pages but the read-only ones, whose objects nothing needs to keep alive.
 #[derive(Clone)]
 pub struct Places {
     by_chunk: FxHashMap<u64, u32>,
     page_addresses: Vec<Address>,
+    /// The logarithms of the bytes of a place, and of the places on a page.
+    size_shift: u32,
+    page_shift: u32,
 }
 
 impl Places {
-    pub fn new(pages: &Pages) -> Self {
+    pub fn new(pages: &Pages, tagging: Tagging) -> Self {
         let writable = pages.indexed().filter(|(_, page)| !page.is_read_only());
         Self {
             by_chunk: writable.map(|(index, page)| (page.address.0 / PAGE_ALIGNMENT, index.0)).collect(),
             page_addresses: pages.all().iter().map(|page| page.address).collect(),
+            size_shift: tagging.size_shift(),
+            page_shift: PAGE_ALIGNMENT.ilog2() - tagging.size_shift(),
         }
     }
 
     pub fn count(&self) -> usize {
-        self.page_addresses.len() * PLACES_A_PAGE
+        self.first_on(self.page_addresses.len()).0
+    }
+
+    #[inline]
+    pub fn first_on(&self, page: usize) -> Place {
+        Place(page << self.page_shift)
+    }
+
+    #[inline]
+    pub fn page(&self, place: Place) -> PageIndex {
+        PageIndex((place.0 >> self.page_shift) as u32)
     }
 
     #[inline]
     pub fn of(&self, address: Address) -> Option<Place> {
         let page = *self.by_chunk.get(&(address.0 / PAGE_ALIGNMENT))?;
-        Some(Place(page as usize * PLACES_A_PAGE + (address.0 % PAGE_ALIGNMENT) as usize / WORD))
+        Some(Place(self.first_on(page as usize).0 + ((address.0 % PAGE_ALIGNMENT) as usize >> self.size_shift)))
     }
 
     #[inline]
     pub fn address(&self, place: Place) -> Address {
-        self.page_addresses[place.0 / PLACES_A_PAGE] + (place.0 % PLACES_A_PAGE * WORD) as u64
+        self.page_addresses[self.page(place).0 as usize] + (place.0 << self.size_shift) as u64 % PAGE_ALIGNMENT
     }
 
     /// The object that starts there, without following a forwarding address.
     #[inline(always)]
     pub fn object<'h>(&self, place: Place, shapes: &mut ShapeCache<'h>) -> Option<Object<'h>> {
         let (heap, address) = (shapes.heap(), self.address(place));
-        let page = heap.pages.get(place.page());
+        let page = heap.pages.get(self.page(place));
         let bytes = heap.area_bytes(page).get((address - page.area.start) as usize..)?;
-        let shape = shapes.get(tagged_at(bytes, 0)?).filter(|shape| shape.info.kind != Kind::Filler)?;
+        let shape = shapes.get(heap.tagging.read(bytes, 0)?).filter(|shape| shape.info.kind != Kind::Filler)?;
         Some(Object::new(heap, address, bytes, *shape))
     }
 }
@@ -109,14 +116,14 @@ impl ObjectSet {
 
     /// The ranks of the members on these pages.
     pub fn ranks_on(&self, pages: &Range<usize>) -> Range<usize> {
-        let rank = |page: usize| self.ranks[page * PLACES_A_PAGE / BLOCK] as usize;
+        let rank = |page: usize| self.ranks[self.places.first_on(page).0 / BLOCK] as usize;
         rank(pages.start)..rank(pages.end)
     }
 
     #[inline]
     pub fn for_each_on(&self, page: usize, mut visit: impl FnMut(Place)) {
-        let first = page * PLACES_A_PAGE / BLOCK;
-        for (index, &(mut block)) in (first..).zip(&self.bits.as_slice()[first..first + PLACES_A_PAGE / BLOCK]) {
+        let [first, end] = [page, page + 1].map(|page| self.places.first_on(page).0 / BLOCK);
+        for (index, &(mut block)) in (first..).zip(&self.bits.as_slice()[first..end]) {
             while block != 0 {
                 visit(Place(index * BLOCK + block.trailing_zeros() as usize));
                 block &= block - 1;

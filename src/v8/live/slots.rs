@@ -1,10 +1,9 @@
 //! Which of an object's words keep other objects alive. Marking and the graph's edges both go by this.
 
 use crate::dump::Address;
-use crate::v8::layout::Kind;
+use crate::v8::layout::{Kind, SlotForm};
 use crate::v8::objects::Object;
 use crate::v8::roots::DispatchTable;
-use crate::v8::tagged::WORD;
 
 /// Calls `visit` with the offset and target of each strong pointer but the map. A WeakMap's table has none: each of its
 /// values is held by its key.
@@ -13,9 +12,10 @@ pub fn for_each_strong(object: &Object, dispatch: Option<&DispatchTable>, mut vi
     let mut offsets = object.pointer_offsets();
     match object.kind() {
         Kind::EphemeronTable => return,
-        // After its weak slots comes one raw pointer.
+
         Kind::NativeContext => {
-            offsets.end = offsets.end.saturating_sub((object.layout().context.weak_slots + 1) * WORD)
+            offsets.end =
+                object.native_slots_end().saturating_sub(object.layout().context.weak_slots * object.slot_size())
         }
         Kind::Function => {
             if let Some((offset, code)) = dispatch.and_then(|table| table.code(object)) {
@@ -24,10 +24,14 @@ pub fn for_each_strong(object: &Object, dispatch: Option<&DispatchTable>, mut vi
         }
         _ => {}
     }
-    let weak_words = object.shape().info.weak_words;
-    for (offset, word) in object.words_in(offsets) {
-        if let Some(target) = word.strong()
-            && (weak_words == 0 || weak_words.checked_shr((offset / WORD) as u32).is_none_or(|bits| bits & 1 == 0))
+    if object.shape().info.slot_forms.is_empty() {
+        let bytes = object.bytes().get(offsets.clone()).unwrap_or_default();
+        return object.heap().tagging.for_each_strong(bytes, |offset, target| visit(offsets.start + offset, target));
+    }
+    for offset in offsets.step_by(object.slot_size()) {
+        let form = object.slot_form(offset);
+        if !matches!(form, SlotForm::Weak | SlotForm::Raw)
+            && let Some(target) = object.tagged_as(form, offset).and_then(|value| value.strong())
         {
             visit(offset, target);
         }

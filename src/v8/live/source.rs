@@ -22,9 +22,8 @@ use crate::text;
 use crate::v8::heap::Heap;
 use crate::v8::inspect::Detail;
 use crate::v8::layout::Kind;
-use crate::v8::objects::{Class, Function, Key, Object, Run, SourceLocation, Value};
+use crate::v8::objects::{Class, Function, Key, Object, Run, Value};
 use crate::v8::roots::RootGroup;
-use crate::v8::tagged::WORD;
 
 /// How much of a string a filter or a list of duplicates looks at.
 const STRING_LIMIT: usize = 1 << 16;
@@ -98,9 +97,9 @@ impl HeapGraph {
         let mut namer = self.object(from).map(|object| Namer::new(object, self.ephemerons()));
         move |edge| match (&mut namer, self.labels[edge].into()) {
             (Some(namer), origin) => namer.name(origin),
-            (None, Origin::Own(offset)) => {
-                let root = self.root_group(from).and_then(|group| group.roots.get(offset / WORD)?.name);
-                root.map_or(EdgeName::Index((offset / WORD + 1) as u64), |name| EdgeName::Internal(name.into()))
+            (None, Origin::Numbered(number)) => {
+                let root = self.root_group(from).and_then(|group| group.roots.get(number)?.name);
+                root.map_or(EdgeName::Index((number + 1) as u64), |name| EdgeName::Internal(name.into()))
             }
             (None, _) => EdgeName::Index(0),
         }
@@ -141,8 +140,7 @@ impl HeapGraph {
 }
 
 fn location(function: Function) -> Option<Location> {
-    let SourceLocation { script, script_id, line, column } = function.shared()?.location()?;
-    Some(Location { script, script_id, line, column })
+    function.shared()?.location()
 }
 
 impl Object<'_> {
@@ -260,7 +258,7 @@ impl Source for HeapGraph {
     }
 
     fn weak_map_entry(&self, half: EdgeIndex) -> Option<u64> {
-        let Origin::Ephemeron(index) = self.labels[half.get()].into() else { return None };
+        let Origin::Numbered(index) = self.labels[half.get()].into() else { return None };
         Some(index as u64)
     }
 
@@ -299,7 +297,7 @@ impl Source for HeapGraph {
 
     fn placed(&self, placement: &Placement) -> Result<NodeTest<'_>> {
         let type_name = placement.type_name.as_deref().map(|name| self.heap.layout.type_named(name)).transpose()?;
-        let space = placement.space.as_deref().map(|name| self.heap.layout.space_named(name)).transpose()?;
+        let space = placement.space.as_deref().map(|name| self.heap.space_named(name)).transpose()?;
         let page = placement.page.map(|address| self.heap.pages.containing(Address(address)));
         Ok(Box::new(move |node| {
             self.object(node).is_some_and(|object| {

@@ -41,28 +41,31 @@ impl<'h> Object<'h> {
     /// Where the bytes of a buffer or view are, and how many. An ArrayBuffer's address is 0 if it has none of its own.
     pub fn byte_range(&self) -> Option<(Address, u64)> {
         let fields = &self.layout().buffer;
-        let word = |offset| self.number::<WORD>(offset);
+        // In the sandbox, sizes and addresses are stored shifted so that no value can lead out of it.
+        let unshifted =
+            |offset, shift: Option<usize>| self.number::<WORD>(offset)?.checked_shr(shift.unwrap_or(0) as u32);
+        let size = |offset| unshifted(offset, fields.size_shift);
+        let base = fields.pointer_shift.and(self.heap.tagging.cage()).unwrap_or_default();
         if self.kind() == Kind::ArrayBuffer {
-            let (start, length) = (word(fields.backing_store)?, word(fields.byte_length)?);
+            let (start, length) = (unshifted(fields.backing_store, fields.pointer_shift)?, size(fields.byte_length)?);
             let grown = (length == 0 && start != 0).then(|| self.length_in_store(start)).flatten();
-            return Some((Address(start), grown.unwrap_or(length)));
+            let is_empty = start == 0 || fields.pointer_shift.is_some() && length == 0;
+            return Some((if is_empty { Address(0) } else { base + start }, grown.unwrap_or(length)));
         }
-        // A small typed array has its bytes in the heap, at an offset from a base, until something asks for its buffer.
-        if let Some(base) =
-            self.of_kind(Kind::TypedArray).and_then(|_| word(fields.base_pointer)).filter(|&base| base != 0)
-        {
-            return Some((Address(base) + word(fields.external_pointer)?, word(fields.view_length)?));
+        // A small typed array has its bytes in a ByteArray until something asks for its buffer.
+        if let Some(store) = self.of_kind(Kind::TypedArray).and_then(|_| self.tagged(fields.base_pointer)?.strong()) {
+            return Some((store + self.layout().array.data as u64, size(fields.view_length)?));
         }
         let is_view = matches!(self.kind(), Kind::TypedArray | Kind::DataView);
         let (store, available) =
             is_view.then(|| self.field(fields.view_buffer)?.of_kind(Kind::ArrayBuffer)?.byte_range())??;
-        let offset = word(fields.view_offset)?;
+        let offset = size(fields.view_offset)?;
         let room = available.saturating_sub(offset);
         let tracks_length =
             fields.view_flags.and_then(|flags| self.number::<4>(flags)).is_some_and(|flags| flags & 1 == 1);
         // A view keeps its old length when its buffer is detached or shrinks, and then has no elements.
         let length =
-            if tracks_length { room } else { word(fields.view_length).filter(|&length| length <= room).unwrap_or(0) };
+            if tracks_length { room } else { size(fields.view_length).filter(|&length| length <= room).unwrap_or(0) };
         Some((store + offset, length))
     }
 

@@ -3,7 +3,7 @@
 use super::Object;
 use super::properties::Value;
 use crate::v8::layout::Kind;
-use crate::v8::tagged::{Tagged, WORD};
+use crate::v8::tagged::Tagged;
 
 /// The NaN that marks a missing element among doubles.
 const DOUBLE_HOLE: u64 = 0xfff7_ffff_fff7_ffff;
@@ -40,8 +40,8 @@ impl<'h> Object<'h> {
         let length = self.array_length().unwrap_or(u64::MAX);
         // Before there was a type for them, the parameters of a sloppy function were mapped by a FixedArray with a map
         // of its own.
-        let is_mapped =
-            self.heap.known_name(Tagged::pointing_to(store.shape.map)) == Some("sloppy_arguments_elements_map");
+        let is_mapped = store.kind() == Kind::SloppyArguments
+            || self.heap.isolate.root("sloppy_arguments_elements_map") == Some(Tagged::pointing_to(store.shape.map));
         if is_mapped {
             Box::new(store.mapped_arguments().into_iter())
         } else {
@@ -59,12 +59,15 @@ impl<'h> Object<'h> {
         }
     }
 
-    fn dense_element(&self, slot: usize) -> Option<Value> {
-        match (self.kind(), self.slot(slot)?) {
-            (Kind::DoubleArray, Tagged(DOUBLE_HOLE)) => None,
-            (Kind::DoubleArray, Tagged(DOUBLE_UNDEFINED)) => Some(Value::Tagged(self.heap.isolate.undefined)),
-            (Kind::DoubleArray, Tagged(bits)) => Some(Value::Double(f64::from_bits(bits))),
-            (_, value) => (!self.heap.isolate.is_hole(value)).then_some(Value::Tagged(value)),
+    /// Of a backing store.
+    pub fn dense_element(&self, index: usize) -> Option<Value> {
+        if self.kind() != Kind::DoubleArray {
+            return self.slot(index).filter(|&value| !self.heap.isolate.is_hole(value)).map(Value::Tagged);
+        }
+        match self.number::<8>(self.layout().array.data + index * size_of::<f64>())? {
+            DOUBLE_HOLE => None,
+            DOUBLE_UNDEFINED => Some(Value::Tagged(self.heap.isolate.undefined)),
+            bits => Some(Value::Double(f64::from_bits(bits))),
         }
     }
 
@@ -92,8 +95,8 @@ impl<'h> Object<'h> {
         let [context, unmapped] = [0, 1].map(|slot| self.heap.object(self.slot(slot)?));
         let mapped = (2..self.slot_count()).filter_map(|slot| {
             let context = context?;
-            let value =
-                context.variable_value(context.layout().context.scope_info + self.slot(slot)?.count()? * WORD)?;
+            let value = context
+                .variable_value(context.layout().context.scope_info + self.slot(slot)?.count()? * self.slot_size())?;
             Some(Element { index: slot as u64 - 2, value })
         });
         let mut elements: Vec<Element> = mapped.chain(unmapped.into_iter().flat_map(Self::stored_elements)).collect();

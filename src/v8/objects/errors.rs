@@ -4,14 +4,12 @@ use std::fmt::Write;
 
 use super::Object;
 use crate::v8::layout::Kind;
-use crate::v8::tagged::WORD;
 
 const MAX_STACK_TEXT: usize = 100_000;
 const MAX_FRAMES: usize = 200;
 
 // Before V8 9, each frame is an index into one array, whose entries have the fields of a CallSiteInfo.
-const FRAME_ARRAY: usize = WORD;
-const FRAME_INDEX: usize = 2 * WORD;
+const FRAME_INDEX_SLOT: usize = 2;
 const FRAME_ARRAY_ENTRY: usize = 6;
 
 impl<'h> Object<'h> {
@@ -29,17 +27,27 @@ impl<'h> Object<'h> {
         }
     }
 
-    /// What `error.stack` is, or would be.
-    pub fn error_stack(&self) -> Option<String> {
+    /// Its text, or what V8 will make that from.
+    pub(crate) fn stored_stack(&self) -> Option<Self> {
         let assigned = self.get_object("stack").filter(|stack| stack.kind().is_string());
         let stored = assigned
             .or_else(|| self.get_known("error_stack_symbol"))
             .or_else(|| self.get_known("stack_trace_symbol"))?;
-        let stored = if stored.type_name() == "ERROR_STACK_DATA_TYPE" { stored.field(WORD)? } else { stored };
+        if stored.type_name() == "ERROR_STACK_DATA_TYPE" { stored.first_field() } else { Some(stored) }
+    }
+
+    /// Of a stored stack.
+    pub(crate) fn raw_frames(self) -> Option<Self> {
+        self.elements_store().unwrap_or(self).of_kind(Kind::FixedArray)
+    }
+
+    /// What `error.stack` is, or would be.
+    pub fn error_stack(&self) -> Option<String> {
+        let stored = self.stored_stack()?;
         if stored.kind().is_string() {
             return Some(stored.text(MAX_STACK_TEXT)?.to_lossy());
         }
-        let frames = stored.elements_store().unwrap_or(stored).of_kind(Kind::FixedArray)?;
+        let frames = stored.raw_frames()?;
         let mut stack = self.error_heading();
         let call_sites = (0..MAX_FRAMES).map_while(|slot| self.heap.object(frames.slot(slot)?)?.call_site());
         for frame in call_sites.chain(frames.unboxed_call_sites()) {
@@ -60,10 +68,14 @@ impl<'h> Object<'h> {
     fn call_site(&self) -> Option<String> {
         let (holder, base) = match self.type_name() {
             "STACK_TRACE_FRAME_TYPE" => {
-                let frames = self.field(FRAME_ARRAY)?;
-                (frames, frames.slot_offset(self.tagged(FRAME_INDEX)?.count()? * FRAME_ARRAY_ENTRY))
+                let frames = self.first_field()?;
+                (
+                    frames,
+                    frames.slot_offset(self.tagged(FRAME_INDEX_SLOT * self.slot_size())?.count()? * FRAME_ARRAY_ENTRY),
+                )
             }
-            _ => (self.of_kind(Kind::Internal).filter(|info| !info.type_name().ends_with("WRAPPER_TYPE"))?, 0),
+            name if name.starts_with("CALL_SITE_INFO") || name == "STACK_FRAME_INFO_TYPE" => (*self, 0),
+            _ => return None,
         };
         holder.call_site_at(base)
     }
@@ -77,13 +89,15 @@ impl<'h> Object<'h> {
         let Some(script) = function.shared()?.script() else { return Some(format!("{name} (native)")) };
         let offset = self.tagged(base + fields.offset)?.smi()?;
         // In the array the parameters come before the flags.
-        let flags = [0, WORD].into_iter().find_map(|skipped| self.tagged(base + fields.flags + skipped)?.count())?;
+        let flags = [0, self.slot_size()]
+            .into_iter()
+            .find_map(|skipped| self.tagged(base + fields.flags + skipped)?.count())?;
         let position = if fields.is_position_mask.is_set(flags as u64) {
             usize::try_from(offset).ok()
         } else {
             let code = self.field(base + fields.code);
             code.and_then(|code| {
-                code.of_kind(Kind::BytecodeArray).or_else(|| code.field(WORD))?.source_position(offset.into())
+                code.of_kind(Kind::BytecodeArray).or_else(|| code.first_field())?.source_position(offset.into())
             })
         };
         Some(match (position.and_then(|position| script.locate(position)), function.shared()?.location()) {

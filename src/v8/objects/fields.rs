@@ -59,7 +59,7 @@ impl Object<'_> {
                 (layout.generator.receiver, "receiver"),
                 (layout.generator.registers, "parameters_and_registers"),
             ]),
-            Kind::RegExp => find(&[(object.regexp_source, "source")]),
+            Kind::RegExp => find(&[object.regexp_data.map_or((object.regexp_source, "source"), |data| (data, "data"))]),
             Kind::WeakRef => find(&[(object.weak_ref_target, "target")]),
             Kind::PrimitiveWrapper => find(&[(object.wrapped_value, "value")]),
             Kind::ArrayBuffer => find(&[(layout.buffer.backing_store, "backing_store")]),

@@ -5,9 +5,9 @@ use std::ops::{Deref, Range};
 
 use super::Object;
 use super::maps::HiddenClass;
-use super::scripts::{Script, SourceLocation};
+use super::scripts::Script;
+use crate::graph::Location;
 use crate::v8::layout::Kind;
-use crate::v8::tagged::WORD;
 
 /// Stands for a distance from the `function` token that does not fit its field.
 const TOKEN_OUT_OF_RANGE: u64 = 0xffff;
@@ -42,6 +42,11 @@ impl<'h> Object<'h> {
     pub fn as_shared(self) -> Option<Shared<'h>> {
         self.of_kind(Kind::SharedFunctionInfo).map(Shared)
     }
+
+    /// A start and an end, as two Smis.
+    pub(crate) fn range_at(&self, offset: usize) -> Option<Range<usize>> {
+        Some(self.tagged(offset)?.count()?..self.tagged(offset + self.slot_size())?.count()?)
+    }
 }
 
 impl<'h> Function<'h> {
@@ -67,7 +72,7 @@ impl<'h> Function<'h> {
     pub fn source(&self) -> Option<String> {
         let shared = self.shared()?;
         let Some(extent) = self.get_known("class_positions_symbol") else { return shared.source() };
-        shared.script()?.excerpt(extent.tagged(WORD)?.count()?..extent.tagged(2 * WORD)?.count()?)
+        shared.script()?.excerpt(extent.range_at(self.slot_size())?)
     }
 
     /// Its `name` property, where the program has set one, or else the name that it was declared with.
@@ -89,7 +94,8 @@ impl<'h> Shared<'h> {
 
     /// Its bytecode, baseline code, or what stands in before it is compiled.
     pub fn data(&self) -> Option<Object<'h>> {
-        self.field(self.layout().shared.data)
+        let fields = &self.layout().shared;
+        self.field(fields.data).or_else(|| self.field(fields.untrusted_data?))
     }
 
     fn uncompiled(&self) -> Option<Object<'h>> {
@@ -134,13 +140,13 @@ impl<'h> Shared<'h> {
         if let Some(scope) = self.scope_info()
             && let Some(offset) = scope.scope_part(scope_fields.has_positions, scope_fields.positions)
         {
-            return Some(scope.tagged(offset)?.count()?..scope.tagged(offset + WORD)?.count()?);
+            return scope.range_at(offset);
         }
         let data = self.uncompiled()?;
         Some(data.number::<4>(fields.start_position)? as usize..data.number::<4>(fields.end_position)? as usize)
     }
 
-    pub fn location(&self) -> Option<SourceLocation> {
+    pub fn location(&self) -> Option<Location> {
         self.script()?.locate(self.source_range()?.start)
     }
 

@@ -3,12 +3,13 @@
 use std::ops::Deref;
 
 use super::Object;
-use crate::v8::layout::{Kind, Mask};
-use crate::v8::tagged::{Tagged, WORD};
+use crate::v8::layout::{Kind, Mask, SizeRule};
+use crate::v8::tagged::Tagged;
 
 /// A chain of back pointers has one link for each property, and an object has at most 1,020 that way.
 const MAX_BACK_POINTERS: usize = 4096;
-const DESCRIPTOR_SIZE: usize = 3 * WORD;
+/// Key, details and value.
+const DESCRIPTOR_SLOTS: usize = 3;
 const NOT_ENUMERABLE: u64 = 2;
 
 #[derive(Clone, Copy)]
@@ -49,6 +50,11 @@ impl<'h> Object<'h> {
         self.heap.object_at(self.shape.map)?.as_hidden_class()
     }
 
+    /// Whether its size is in itself, rather than in its map.
+    pub(in crate::v8) fn has_own_size(&self) -> bool {
+        !matches!(self.shape.size, SizeRule::Fixed(_))
+    }
+
     /// Whether a property with these details shows up in `Object.keys`.
     pub(super) fn is_enumerable(&self, details: u64) -> bool {
         self.layout().details.attributes_mask.of(details) & NOT_ENUMERABLE == 0
@@ -62,12 +68,12 @@ impl<'h> HiddenClass<'h> {
 
     /// 0 where each object has a size of its own.
     pub fn instance_size(&self) -> usize {
-        self.number::<1>(self.layout().map.instance_size_in_words).unwrap_or(0) as usize * WORD
+        self.number::<1>(self.layout().map.instance_size_in_words).unwrap_or(0) as usize * self.slot_size()
     }
 
     /// The offset of a JavaScript object's first property of its own.
     pub fn in_object_start(&self) -> usize {
-        self.number::<1>(self.layout().map.inobject_start_in_words).unwrap_or(0) as usize * WORD
+        self.number::<1>(self.layout().map.inobject_start_in_words).unwrap_or(0) as usize * self.slot_size()
     }
 
     fn bits(&self, mask: Mask) -> u64 {
@@ -104,15 +110,16 @@ impl<'h> HiddenClass<'h> {
         let first = std::iter::successors(Some(*self), Self::parent).take(MAX_BACK_POINTERS).last()?;
         let constructor = first.field(self.layout().map.constructor_or_back_pointer)?;
         // A function whose `prototype` is no object keeps that value here too, in a pair.
-        if constructor.type_name() == "TUPLE2_TYPE" { constructor.field(WORD) } else { Some(constructor) }
+        if constructor.type_name() == "TUPLE2_TYPE" { constructor.first_field() } else { Some(constructor) }
     }
 
     /// The array of descriptors, which related hidden classes share, with the offset of each one that is this one's.
     fn own_descriptors(&self) -> impl Iterator<Item = (Object<'h>, usize)> + use<'h> {
         let fields = &self.layout().map;
+        let size = DESCRIPTOR_SLOTS * self.slot_size();
         let array = self.field(fields.descriptors).and_then(|array| array.of_kind(Kind::DescriptorArray));
         (0..self.bits(fields.own_descriptors_mask) as usize)
-            .map_while(move |index| Some((array?, fields.descriptor_entries + index * DESCRIPTOR_SIZE)))
+            .map_while(move |index| Some((array?, fields.descriptor_entries + index * size)))
     }
 
     pub fn descriptors(&self) -> impl Iterator<Item = Descriptor> + use<'h> {
@@ -126,12 +133,18 @@ impl<'h> HiddenClass<'h> {
     }
 
     fn descriptor(&self, array: &Object, offset: usize) -> Option<Descriptor> {
-        let (fields, details) = (&self.layout().details, array.tagged(offset + WORD)?.count()? as u64);
-        let in_object = self.in_object_start() + fields.field_index_mask.of(details) as usize * WORD;
-        let place = match in_object.checked_sub(self.instance_size()) {
-            _ if fields.in_descriptor_mask.is_set(details) => Place::Constant(array.tagged(offset + 2 * WORD)?),
-            Some(beyond) => Place::OutOfObject(beyond / WORD),
-            None => Place::InObject(in_object),
+        let (fields, slot) = (&self.layout().details, self.slot_size());
+        let details = u64::from(array.tagged(offset + slot)?.smi()? as u32);
+        let field = fields.field_index_mask.of(details) as usize * slot;
+        // Newer versions give a field's offset and say in which object; older ones number the fields of both in a row.
+        let place = match fields.in_object_mask {
+            _ if fields.in_descriptor_mask.is_set(details) => Place::Constant(array.tagged(offset + 2 * slot)?),
+            Some(in_object) if in_object.is_set(details) => Place::InObject(field),
+            Some(_) => Place::OutOfObject(self.slot_at(field)?),
+            None => match (self.in_object_start() + field).checked_sub(self.instance_size()) {
+                Some(beyond) => Place::OutOfObject(beyond / slot),
+                None => Place::InObject(self.in_object_start() + field),
+            },
         };
         Some(Descriptor { key: array.tagged(offset)?, place, is_enumerable: self.is_enumerable(details) })
     }

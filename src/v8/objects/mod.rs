@@ -19,21 +19,19 @@ use std::ops::Range;
 
 pub use buffers::ElementType;
 pub use class::Class;
-pub use collections::Entry;
-pub use elements::Element;
 pub use functions::{Function, Shared};
-pub use maps::{Descriptor, HiddenClass, Place};
+pub use maps::{HiddenClass, Place};
 pub use positions::{PositionEntry, position_entry};
 pub use properties::{Key, Property, Value};
 pub use scopes::Variable;
+pub use scripts::Script;
 pub(super) use scripts::ScriptLines;
-pub use scripts::{Script, SourceLocation};
-pub(super) use strings::Run;
 pub use strings::Text;
+pub(super) use strings::{ONE_BYTE_FLAG, Run};
 
 use super::heap::{Heap, Shape};
-use super::layout::{Kind, Layout, SYSTEM_PREFIX};
-use super::tagged::{Tagged, WORD, number_at, tagged_at};
+use super::layout::{Kind, Layout, SYSTEM_PREFIX, SizeRule, SlotForm};
+use super::tagged::{CAGE_SIZE, COMPRESSED, Tagged, Tagging, number_at};
 use crate::consts::Formula;
 use crate::dump::Address;
 
@@ -55,7 +53,7 @@ impl<'h> Object<'h> {
         Self {
             heap,
             address,
-            bytes: &rest[..size.unwrap_or(rest.len().min(2 * WORD))],
+            bytes: &rest[..size.unwrap_or(rest.len().min(2 * heap.tagging.size()))],
             shape,
             is_damaged: size.is_none(),
         }
@@ -120,9 +118,66 @@ impl<'h> Object<'h> {
         number_at::<N>(self.bytes, offset)
     }
 
+    /// The size of a tagged value.
+    #[inline]
+    pub fn slot_size(&self) -> usize {
+        self.heap.tagging.size()
+    }
+
+    #[inline]
+    pub(super) fn slot_form(&self, offset: usize) -> SlotForm {
+        let forms = &self.shape.info.slot_forms;
+        // Objects of one type differ in how many of the embedder's fields come before their properties.
+        if forms.is_empty() || self.kind().is_js_object() && offset >= self.shape.in_object_start {
+            return SlotForm::Tagged;
+        }
+        forms[(offset >> self.heap.tagging.size_shift()).min(forms.len() - 1)]
+    }
+
     #[inline]
     pub fn tagged(&self, offset: usize) -> Option<Tagged> {
-        tagged_at(self.bytes, offset)
+        self.tagged_as(self.slot_form(offset), offset)
+    }
+
+    #[inline]
+    pub(super) fn tagged_as(&self, form: SlotForm, offset: usize) -> Option<Tagged> {
+        match form {
+            SlotForm::Tagged | SlotForm::Weak | SlotForm::Raw => self.heap.tagging.read(self.bytes, offset),
+            _ => self.pointer_out_of_cage(form, offset),
+        }
+    }
+
+    fn pointer_out_of_cage(&self, form: SlotForm, offset: usize) -> Option<Tagged> {
+        let within = |address| Tagging::around(address, COMPRESSED).read(self.bytes, offset);
+        match form {
+            SlotForm::Indirect => {
+                let object =
+                    self.heap.pointer_tables.object(self.heap.memory(), self.number::<COMPRESSED>(offset)? as u32);
+                Some(object.map_or(Tagged(0), Tagged::pointing_to))
+            }
+            // The range of code is not aligned as a cage is, so it can lie across two.
+            SlotForm::Code => {
+                let range = self.heap.code_range?;
+                let pointer = within(range)?;
+                if pointer.strong().is_some_and(|code| code < range) {
+                    within(range + CAGE_SIZE)
+                } else {
+                    Some(pointer)
+                }
+            }
+            _ => within(self.heap.trusted_cage?),
+        }
+    }
+
+    /// The object that the field after the map points to. A wrapper or a pair has what it holds there.
+    pub fn first_field(&self) -> Option<Object<'h>> {
+        self.field(self.slot_size())
+    }
+
+    /// The count that its size depends on.
+    pub(super) fn stored_length(&self) -> Option<usize> {
+        let SizeRule::Linear(rule) = self.shape.info.size? else { return None };
+        rule.length(self.bytes).map(|length| length as usize)
     }
 
     /// The object that the field at `offset` points to.
@@ -138,16 +193,17 @@ impl<'h> Object<'h> {
 
     #[inline]
     pub fn slot_offset(&self, index: usize) -> usize {
-        self.layout().array.data + index * WORD
+        self.layout().array.data + index * self.slot_size()
     }
 
     /// The inverse of `slot_offset`.
     pub fn slot_at(&self, offset: usize) -> Option<usize> {
-        Some(offset.checked_sub(self.layout().array.data)? / WORD)
+        Some(offset.checked_sub(self.layout().array.data)? >> self.heap.tagging.size_shift())
     }
 
     pub fn slot_count(&self) -> usize {
-        self.bytes.len().saturating_sub(self.layout().array.data) / WORD
+        let size = if self.kind() == Kind::DoubleArray { size_of::<f64>() } else { self.slot_size() };
+        self.bytes.len().saturating_sub(self.layout().array.data) / size
     }
 
     /// The offsets after the map that can hold pointers.
@@ -162,13 +218,11 @@ impl<'h> Object<'h> {
     /// The words at those offsets.
     #[inline]
     pub fn tagged_words(&self) -> impl Iterator<Item = (usize, Tagged)> + use<'h> {
-        self.words_in(self.pointer_offsets())
-    }
-
-    #[inline]
-    pub(super) fn words_in(&self, offsets: Range<usize>) -> impl Iterator<Item = (usize, Tagged)> + use<'h> {
-        let words = super::tagged::words(self.bytes.get(offsets.clone()).unwrap_or_default());
-        words.enumerate().map(move |(index, word)| (offsets.start + index * WORD, Tagged(word)))
+        let this = *self;
+        let offsets = self.pointer_offsets().step_by(self.slot_size());
+        offsets
+            .filter(move |&offset| this.slot_form(offset) != SlotForm::Raw)
+            .map_while(move |offset| Some((offset, this.tagged(offset)?)))
     }
 
     fn evaluate(&self, formula: &Formula) -> Option<usize> {

@@ -35,12 +35,15 @@ pub fn position_entry(
     let (mut offset, mut entry, mut found) = (fields.first_offset, 0u64, None);
     while let Some((step, change)) = numbers.next().zip(numbers.next()) {
         // Flags for statements take the low bits, or in older versions the sign.
-        let step = if fields.has_unsigned_offsets { (step >> 2) as i64 } else { zigzag(step).max(!zigzag(step)) };
+        let is_absolute = fields.is_absolute_mask.is_some_and(|mask| mask.is_set(step));
+        let flag_bits = 2 + u32::from(fields.is_absolute_mask.is_some());
+        let step =
+            if fields.has_unsigned_offsets { (step >> flag_bits) as i64 } else { zigzag(step).max(!zigzag(step)) };
         offset = offset.saturating_add(step);
         if offset > code_offset {
             break;
         }
-        entry = entry.wrapping_add_signed(zigzag(change));
+        entry = if is_absolute { 0 } else { entry }.wrapping_add_signed(zigzag(change));
         found = Some(PositionEntry(entry));
     }
     found
@@ -50,7 +53,7 @@ impl<'h> Object<'h> {
     /// The content of a ByteArray.
     pub fn byte_array(&self) -> Option<&'h [u8]> {
         let fields = &self.layout().array;
-        self.of_kind(Kind::ByteArray)?.bytes.get(fields.data..)?.get(..self.tagged(fields.length)?.count()?)
+        self.of_kind(Kind::ByteArray)?.bytes.get(fields.data..)?.get(..self.stored_length()?)
     }
 
     /// A ByteArray's content as numbers of seven bits a byte, the lowest first.

@@ -66,7 +66,8 @@ impl<'h> Object<'h> {
         let bits = self.tagged(fields.regexp_flags)?.smi()?;
         let flags: String =
             REGEXP_FLAGS.iter().filter(|(_, bit)| bits >> bit & 1 == 1).map(|(letter, _)| letter).collect();
-        Some(format!("/{}/{flags}", self.field(fields.regexp_source)?.name_text()?))
+        let holder = fields.regexp_data.map_or(Some(*self), |data| self.field(data))?;
+        Some(format!("/{}/{flags}", holder.field(fields.regexp_source)?.name_text()?))
     }
 
     pub fn promise_state(&self) -> Option<&'static str> {

@@ -148,7 +148,7 @@ impl<'h> Object<'h> {
         let entry = |[key, value, details]: [Option<Tagged>; 3]| {
             let (key, value) =
                 key.zip(value).filter(|&(key, value)| !isolate.is_vacant(key) && !isolate.is_hole(value))?;
-            let details = details?.count()? as u64;
+            let details = u64::from(details?.smi()? as u32);
             Some((Property { key, value: Value::Tagged(value), is_enumerable: self.is_enumerable(details) }, details))
         };
         let slots = self.first_entry()..self.slot_count();
@@ -172,7 +172,15 @@ impl<'h> Object<'h> {
 
     /// The value of an own property, by its name as `Key` shows it.
     pub fn get(&self, name: &str) -> Option<Value> {
-        let property = self.properties().into_iter().find(|property| self.heap.key(property.key).into_text() == name);
+        let is_wanted = |key: Tagged| self.heap.key(key).into_text() == name;
+        // A filter asks this of every object, so it reads only the one value where it can.
+        let property = match self.hidden_class().filter(|map| self.kind() == Kind::Object && !map.is_dictionary()) {
+            Some(map) => self.described_property(
+                self.field(self.layout().object.properties),
+                map.descriptors().find(|descriptor| is_wanted(descriptor.key))?,
+            ),
+            None => self.properties().into_iter().find(|property| is_wanted(property.key)),
+        };
         Some(property?.value)
     }
 

@@ -14,8 +14,8 @@ use crate::v8::tagged::{Tagged, WORD};
 const MAX_NESTING: usize = 10_000;
 
 // A ContextCell has a tagged value, its dependent code, a state, and a number for these two states.
-const CELL_STATE: usize = 3 * WORD;
-const CELL_NUMBER: usize = 4 * WORD;
+const CELL_STATE_SLOT: usize = 3;
+const CELL_NUMBER_SLOT: usize = 4;
 const CELL_HOLDS_INT32: u64 = 2;
 const CELL_HOLDS_DOUBLE: u64 = 3;
 
@@ -38,7 +38,11 @@ impl<'h> Object<'h> {
         let (count, start) =
             (self.scope_part(fields.local_count, fields.local_count)?, self.evaluate(fields.local_names)?);
         if self.holds(fields.has_inline_names) {
-            return Some((0..count).map_while(|number| Some((number, self.tagged(start + number * WORD)?))).collect());
+            return Some(
+                (0..count)
+                    .map_while(|number| Some((number, self.tagged(start + number * self.slot_size())?)))
+                    .collect(),
+            );
         }
         let table = self.field(start)?;
         let slots = (HASH_TABLE_HEADER..table.slot_count()).step_by(2);
@@ -54,9 +58,10 @@ impl<'h> Object<'h> {
         let scope =
             self.of_kind(Kind::Context).and_then(|context| context.field(fields.scope_info)?.of_kind(Kind::ScopeInfo));
         let Some(scope) = scope else { return Vec::new() };
-        let first = fields.extension + if scope.holds(self.layout().scope.has_extension_slot) { WORD } else { 0 };
+        let first =
+            fields.extension + if scope.holds(self.layout().scope.has_extension_slot) { self.slot_size() } else { 0 };
         let names = scope.local_names().unwrap_or_default();
-        names.into_iter().map(|(number, name)| Variable { name, offset: first + number * WORD }).collect()
+        names.into_iter().map(|(number, name)| Variable { name, offset: first + number * self.slot_size() }).collect()
     }
 
     pub fn variable_value(&self, offset: usize) -> Option<Value> {
@@ -64,10 +69,11 @@ impl<'h> Object<'h> {
         let Some(cell) = self.heap.object(word).and_then(|cell| cell.of_kind(Kind::ContextCell)) else {
             return Some(Value::Tagged(word));
         };
-        Some(match cell.number::<4>(CELL_STATE)? {
-            CELL_HOLDS_INT32 => Value::Double((cell.number::<4>(CELL_NUMBER)? as i32).into()),
-            CELL_HOLDS_DOUBLE => Value::Double(cell.double(CELL_NUMBER)?),
-            _ => Value::Tagged(cell.tagged(WORD)?),
+        let [state, number] = [CELL_STATE_SLOT, CELL_NUMBER_SLOT].map(|slot| slot * self.slot_size());
+        Some(match cell.number::<4>(state)? {
+            CELL_HOLDS_INT32 => Value::Double((cell.number::<4>(number)? as i32).into()),
+            CELL_HOLDS_DOUBLE => Value::Double(cell.double(number)?),
+            _ => Value::Tagged(cell.tagged(self.slot_size())?),
         })
     }
 
@@ -83,7 +89,9 @@ impl Heap {
     fn native_contexts(&self) -> &[Address] {
         self.native_contexts.get_or_init(|| {
             let native = |word| self.object(word)?.of_kind(Kind::NativeContext);
-            let next = |context: &Object| native(context.tagged(context.bytes.len().checked_sub(2 * WORD)?)?);
+            let next = |context: &Object| {
+                native(context.tagged(context.native_slots_end().checked_sub(context.slot_size())?)?)
+            };
             let mut seen = FxHashSet::default();
             let mut contexts = Vec::new();
             for head in self.isolate.place.rest(self.memory()).chain(self.isolate.place.data(self.memory())) {
@@ -93,10 +101,13 @@ impl Heap {
                 );
             }
             contexts.reverse();
-            // Node's main realm is the oldest that has a `process`.
+            // Node's main realm is the oldest that has a `process`. A page's has more globals than a blank one's.
             let has_process =
                 |context: &Object| context.global_object().is_some_and(|global| global.get("process").is_some());
-            if let Some(main) = contexts.iter().position(has_process) {
+            let globals = |&index: &usize| contexts[index].global_object().map(|global| global.properties().len());
+            if let Some(main) =
+                contexts.iter().position(has_process).or_else(|| (0..contexts.len()).max_by_key(globals))
+            {
                 contexts[..=main].rotate_right(1);
             }
             contexts.iter().map(Object::address).collect()
@@ -119,7 +130,12 @@ impl Heap {
 }
 
 impl<'h> Object<'h> {
-    fn global_object(&self) -> Option<Object<'h>> {
+    /// A NativeContext ends with its weak slots, the last of which is the next context, and then a raw pointer.
+    pub(crate) fn native_slots_end(&self) -> usize {
+        self.bytes.len().saturating_sub(self.layout().context.raw_bytes.unwrap_or(WORD))
+    }
+
+    pub(crate) fn global_object(&self) -> Option<Object<'h>> {
         self.field(self.layout().context.extension)?.of_kind(Kind::GlobalObject)
     }
 }

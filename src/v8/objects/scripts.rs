@@ -8,28 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::Object;
 use crate::dump::Address;
+use crate::graph::Location;
 use crate::text;
 use crate::v8::layout::Kind;
 
 #[derive(Clone, Copy)]
 pub struct Script<'h>(Object<'h>);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SourceLocation {
-    pub script: String,
-    pub script_id: u32,
-    /// From 1.
-    pub line: u32,
-    /// From 1.
-    pub column: u32,
-}
-
-impl std::fmt::Display for SourceLocation {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let script = if self.script.is_empty() { "<anonymous>" } else { &self.script };
-        write!(f, "{script}:{}:{}", self.line, self.column)
-    }
-}
 
 /// Where each line starts, for the scripts asked about so far. V8 computes its own list only on demand.
 #[derive(Default)]
@@ -78,12 +62,12 @@ impl<'h> Script<'h> {
     }
 
     /// `position` counts characters from the start of the source.
-    pub fn locate(&self, position: usize) -> Option<SourceLocation> {
+    pub fn locate(&self, position: usize) -> Option<Location> {
         let (fields, starts) = (&self.layout().script, self.line_starts()?);
         let line = starts.partition_point(|&start| start <= position) - 1;
         let offset = |field| self.tagged(field).and_then(|offset| offset.smi()).map_or(0, i64::from);
         let column = (position - starts[line]) as i64 + if line == 0 { offset(fields.column_offset) } else { 0 };
-        Some(SourceLocation {
+        Some(Location {
             script: self.name().into_owned(),
             script_id: offset(fields.id) as u32,
             line: (line as i64 + offset(fields.line_offset) + 1).try_into().ok()?,

@@ -5,10 +5,11 @@ use std::sync::PoisonError;
 
 use super::Object;
 use crate::dump::Address;
+use crate::v8::blink;
 use crate::v8::layout::Kind;
-use crate::v8::tagged::WORD;
+use crate::v8::tagged::{COMPRESSED, WORD};
 
-const ONE_BYTE_FLAG: u16 = 8;
+pub const ONE_BYTE_FLAG: u16 = 8;
 const UNCACHED_EXTERNAL_FLAG: u16 = 16;
 /// V8's limit is just under this.
 const MAX_LENGTH: usize = 1 << 29;
@@ -51,6 +52,32 @@ impl<'h> Object<'h> {
         Some(self.of_kind(Kind::ExternalString)?.string_length()? * self.character_size())
     }
 
+    /// The address of the characters follows that of the C++ resource. Where a string has no room for it the resource
+    /// has it, unless only a call to that would tell.
+    fn external_characters(&self) -> Option<Address> {
+        if self.is_cached_external() {
+            return self.external_pointer(1);
+        }
+        let (memory, resource) = (self.heap.memory(), self.external_pointer(0)?);
+        let cached =
+            self.layout().string.characters_in_resource.and_then(|offset| memory.u64(resource + offset as u64));
+        let cached = cached.filter(|&characters| characters != 0).map(Address);
+        cached.or_else(|| blink::characters(memory, resource, self.string_length()?))
+    }
+
+    pub(crate) fn is_cached_external(&self) -> bool {
+        self.kind() == Kind::ExternalString && self.shape.instance_type & UNCACHED_EXTERNAL_FLAG == 0
+    }
+
+    /// The first or second of an external string's pointers. In the sandbox they are handles, of half the size.
+    fn external_pointer(&self, index: usize) -> Option<Address> {
+        let first = self.layout().string.resource;
+        match &self.heap.pointer_tables.external_strings {
+            Some(table) => table.get(self.heap.memory(), self.number::<COMPRESSED>(first + index * COMPRESSED)? as u32),
+            None => self.number::<WORD>(first + index * WORD).map(Address),
+        }
+    }
+
     /// `count` characters from `start` of a string that holds its own.
     pub(crate) fn run(&self, start: usize, count: usize) -> Option<Run<'h>> {
         let (fields, width) = (&self.layout().string, self.character_size());
@@ -58,10 +85,9 @@ impl<'h> Object<'h> {
             Kind::SeqString => {
                 Cow::Borrowed(self.bytes.get(fields.characters + start * width..)?.get(..count * width)?)
             }
-            // The address of the characters follows that of the C++ resource, unless only a call to it would tell.
-            Kind::ExternalString if self.shape.instance_type & UNCACHED_EXTERNAL_FLAG == 0 => {
-                let characters = Address(self.number::<WORD>(fields.resource + WORD)?);
-                self.heap.memory().read(characters + (start * width) as u64, count * width)?
+
+            Kind::ExternalString => {
+                self.heap.memory().read(self.external_characters()? + (start * width) as u64, count * width)?
             }
             _ => return None,
         };
@@ -142,7 +168,7 @@ impl<'h> Object<'h> {
     }
 
     /// The text of the string in the field at `offset`, unless it is empty.
-    pub(super) fn name_at(&self, offset: usize) -> Option<Cow<'h, str>> {
+    pub(crate) fn name_at(&self, offset: usize) -> Option<Cow<'h, str>> {
         self.field(offset)?.name_text().filter(|name| !name.is_empty())
     }
 }

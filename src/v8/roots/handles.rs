@@ -64,7 +64,9 @@ impl<'h> Search<'h> {
     /// A block has two or three pairs of links, its owner, its counts, and nodes of two words. Free nodes are zapped.
     fn traced_blocks(self, owner: u64) -> impl Iterator<Item = u64> + 'h {
         let owner_index = move |block: u64| [4, 6].into_iter().find(|&index| self.word(block, index) == Some(owner));
-        let first = self.word(owner, 0).filter(|&block| owner != 0 && self.word(block, 0) == Some(0));
+        // The first links back to nothing, or to the list's head.
+        let is_first = |&block: &u64| self.word(block, 0).is_some_and(|previous| previous == 0 || previous == owner);
+        let first = self.word(owner, 0).filter(|block| owner != 0 && is_first(block));
         let blocks = self.chain(first.unwrap_or(0), move |block| self.word(block, 1));
         let nodes = blocks.map_while(move |block| {
             let counts_index = owner_index(block)? + 1;

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::Search;
-use crate::consts::name_of;
+use crate::dump::Address;
 use crate::v8::tagged::WORD;
 
 /// An entry frame saves the exit frame before it among this many words.
@@ -32,26 +32,21 @@ impl Search<'_> {
             let saved = self.words(entry.wrapping_sub(ENTRY_FRAME_WORDS * WORD as u64), ENTRY_FRAME_WORDS);
             run = self.exit_frame(saved, &(entry + 1..stack.end)).map(|frame| (frame, frame));
         }
-        words
-    }
-
-    /// V8's name for the kind of frame, where the word below the frame pointer is a marker.
-    fn marker(self, frame: u64) -> Option<&'static str> {
-        let word = self.word(frame.wrapping_sub(WORD as u64), 0).filter(|word| word % 2 == 0)?;
-        name_of(self.heap.layout.table.frame_markers, u32::try_from(word / 2).ok()?)
+        words.into_iter().map(|word| self.heap.tagging.of_word(word).0).collect()
     }
 
     fn exit_frame(self, candidates: impl Iterator<Item = u64>, stack: &Range<u64>) -> Option<u64> {
-        let is_exit = |frame: u64| self.marker(frame).is_some_and(|name| name.ends_with("EXIT"));
         let has_caller =
             |frame: u64| self.word(frame, 0).is_some_and(|caller| (frame + 1..stack.end).contains(&caller));
-        candidates.filter(|&frame| stack.contains(&frame) && is_exit(frame) && has_caller(frame)).min()
+        candidates
+            .filter(|&frame| stack.contains(&frame) && self.heap.is_exit_frame(Address(frame)) && has_caller(frame))
+            .min()
     }
 
     /// The frame through which C++ called the JavaScript that `frame` belongs to.
     fn entry_frame(self, frame: u64, stack: &Range<u64>) -> Option<u64> {
         let caller = |&frame: &u64| self.word(frame, 0).filter(|&caller| caller > frame);
         let mut frames = std::iter::successors(Some(frame), caller).take_while(|frame| stack.contains(frame));
-        frames.find(|&frame| matches!(self.marker(frame), Some("ENTRY" | "CONSTRUCT_ENTRY")))
+        frames.find(|&frame| matches!(self.heap.frame_marker(Address(frame)), Some("ENTRY" | "CONSTRUCT_ENTRY")))
     }
 }

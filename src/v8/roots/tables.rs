@@ -4,6 +4,7 @@ use super::Search;
 use crate::dump::Address;
 use crate::v8::heap::Heap;
 use crate::v8::objects::Object;
+use crate::v8::pointer_tables::{EntryForm, PointerTable, TablePlace};
 use crate::v8::tagged::{Tagged, WORD};
 
 const COMPILATION_CACHE_WORDS: u64 = 24;
@@ -68,34 +69,35 @@ impl Search<'_> {
 /// are edges rather than roots.
 #[derive(Clone, Copy, Debug)]
 pub struct DispatchTable {
-    start: Address,
+    table: PointerTable,
     handle_offset: usize,
 }
 
 impl DispatchTable {
-    const ENTRY_SIZE: u64 = 16;
-    const HANDLE_SHIFT: u32 = 8;
-    const CODE_SHIFT: u32 = 16;
+    /// An entry has the entry point, and then the code's address above a count of parameters.
+    const FORMS: [EntryForm; 2] = [
+        EntryForm { handle_shift: 8, words: 2, address_shift: 16 },
+        EntryForm { handle_shift: 12, words: 2, address_shift: 16 },
+    ];
+    const WITNESSES: usize = 8;
 
-    /// The Isolate has its address, or that of the object which has. Built-in functions tell which word that is.
+    /// Built-in functions tell which of the Isolate's words leads to it.
     pub fn find(heap: &Heap) -> Option<Self> {
-        let (search, handle_offset) = (Search { heap }, heap.layout.function.dispatch_handle?);
+        let (memory, handle_offset) = (heap.memory(), heap.layout.function.dispatch_handle?);
         let known = heap.native_context()?.tagged_words().filter_map(|(_, word)| heap.object(word)?.as_function());
-        let known: Vec<_> = known.take(3).collect();
-        let starts = search.isolate_words().flat_map(|word| [Some(word), search.word(word, 0)]).flatten();
-        starts.map(|start| Self { start: Address(start), handle_offset }).find(|table| {
-            let is_code = |code: Object| code.type_name() == "CODE_TYPE";
-            !known.is_empty()
-                && known
-                    .iter()
-                    .all(|function| table.code(function).and_then(|(_, code)| heap.object(code)).is_some_and(is_code))
-        })
+        let known: Vec<_> = known.take(Self::WITNESSES).collect();
+        let has_their_code = |&table: &PointerTable| {
+            let code = |function| heap.object(Self { table, handle_offset }.code(function)?.1);
+            known.iter().all(|function| code(function).is_some_and(|code| code.type_name() == "CODE_TYPE"))
+        };
+        let place =
+            TablePlace::find(memory, heap.isolate.place, &Self::FORMS, has_their_code).filter(|_| !known.is_empty())?;
+        Some(Self { table: place.table(memory, heap.isolate.place)?, handle_offset })
     }
 
     /// The offset of the function's handle, and the code that it stands for.
     pub fn code(&self, function: &Object) -> Option<(usize, Tagged)> {
-        let entry = self.start + (function.number::<4>(self.handle_offset)? >> Self::HANDLE_SHIFT) * Self::ENTRY_SIZE;
-        let code = super::members(function.heap().memory(), entry + WORD as u64, WORD).next()? >> Self::CODE_SHIFT;
-        Some((self.handle_offset, Tagged::pointing_to(Address(code))))
+        let code = self.table.get(function.heap().memory(), function.number::<4>(self.handle_offset)? as u32)?;
+        Some((self.handle_offset, Tagged::pointing_to(code)))
     }
 }
