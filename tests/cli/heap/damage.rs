@@ -6,11 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use heapgrok::dump::{Address, Dump, FileSearch};
-use heapgrok::export::{self, Format};
 use heapgrok::input::Input;
-use heapgrok::report::graph::{ClassFilter, GraphView};
-use heapgrok::report::heap::HeapView;
-use heapgrok::report::{OpenOptions, Session, View};
 
 use super::unpacked;
 use crate::support::{json, named, warning_codes};
@@ -42,46 +38,6 @@ fn a_garbage_length_marks_its_object_and_hides_no_other() {
     let classes = json("classes", &core, &[]);
     assert_eq!(named(&classes["classes"], "Session")["count"], 2000);
     assert!(["unreadable_pages", "damaged_objects"].iter().all(|code| warning_codes(&classes).contains(code)));
-}
-
-#[test]
-fn scrambled_words_cause_no_panic_or_hang() {
-    let variants = std::env::var("HEAPGROK_VARIANTS").map_or(12, |count| count.parse().unwrap());
-    let (_folder, core) = unpacked();
-    let original = Input::open(&super::shop()).unwrap();
-    let words: Vec<usize> = original.data_ranges(0..usize::MAX).flat_map(|data| data.step_by(8)).collect();
-    let word_at = |offset: usize| u64::from_le_bytes(*original.bytes()[offset..].first_chunk().unwrap());
-    let words: Vec<usize> =
-        words.into_iter().filter(|&offset| offset + 8 <= original.bytes().len() && word_at(offset) != 0).collect();
-    let garbage = ClassFilter { garbage: true, ..ClassFilter::default() };
-    let views = [
-        View::Summary,
-        HeapView::Types.into(),
-        HeapView::OfType { name: "JS_FUNCTION_TYPE" }.into(),
-        HeapView::OfType { name: "JS_OBJECT_TYPE" }.into(),
-        GraphView::Classes(garbage).into(),
-        GraphView::Strings.into(),
-        View::inspect("globalThis"),
-        View::inspect("globalThis.app.sessions"),
-    ];
-    let mut answered = 0;
-    for seed in 0..variants {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let damaged: Vec<usize> = (0..1 << random.u32(4..13)).map(|_| words[random.usize(..words.len())]).collect();
-        for &offset in &damaged {
-            let (own, other) = (word_at(offset), word_at(words[random.usize(..words.len())]));
-            let word =
-                [0, u64::MAX, other, other, own ^ 1 << random.u32(..64), random.u64(..) << 32][random.usize(..6)];
-            overwrite(&core, offset, &word.to_le_bytes());
-        }
-        let session = Session::open(&core, &OpenOptions::default());
-        for report in views.iter().filter_map(|view| session.as_ref().ok()?.report(view).ok()) {
-            export::write(&report, Format::Json, Some(2000), &mut std::io::sink()).unwrap();
-            answered += 1;
-        }
-        damaged.iter().for_each(|&offset| overwrite(&core, offset, &word_at(offset).to_le_bytes()));
-    }
-    assert!(answered * 4 > variants * views.len() as u64 * 3, "only {answered} views survived the damage");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::shop;
-use crate::support::{heapgrok, json, named, project_file, refusal, rows};
+use crate::support::{heapgrok, json, named, project_file, refusal, rows, text};
 
 #[test]
 fn the_imported_table_has_v8s_own_counts() {
@@ -43,4 +43,13 @@ fn what_is_no_source_of_a_table_is_refused() {
     assert!(refusal(heapgrok("consts", "generate", &[]).arg(&licence), 1).contains("not an ELF"));
     assert!(refusal(heapgrok("consts", "import", &[]).arg(&licence), 1).contains("line 1"));
     assert!(refusal(heapgrok("consts", "generate", &[]).arg(env!("CARGO_BIN_EXE_heapgrok")), 1).contains("x64"));
+}
+
+#[test]
+fn a_table_inferred_from_a_dump_reads_it_as_the_bundled_one_does() {
+    let (folder, core) = super::unpacked();
+    let table = folder.path().join("inferred.consts").display().to_string();
+    text("consts", "generate", &[core.to_str().unwrap(), "--withhold", "13.6", "-o", &table]);
+    let sessions = |options: &[&str]| named(&json("classes", &core, options)["classes"], "Session").clone();
+    assert_eq!(sessions(&["--consts", &table]), sessions(&[]));
 }

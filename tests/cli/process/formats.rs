@@ -7,7 +7,7 @@ use heapgrok::dump::{Address, Dump, FileSearch};
 use heapgrok::input::Input;
 
 use super::synthetic::{CODE, Cpu, Minidump, STACK, core_of_segments, packed, x64_registers};
-use crate::support::{file_of, heapgrok, json, project_file, refusal, rows, text, warning_codes};
+use crate::support::{file_of, heapgrok, json, named, project_file, refusal, rows, sample, text, warning_codes};
 
 fn open(path: &Path) -> Dump {
     Dump::open(Arc::new(Input::open(path).unwrap()), &FileSearch::default()).unwrap()
@@ -120,4 +120,25 @@ fn known_maps_and_objects_name_the_scraps_of_a_heap() {
     let memory = json("memory", minidump.file().path(), &["0x70000000", "--consts", table.to_str().unwrap()]);
     let meanings: Vec<_> = rows(&memory["words"]).iter().map(|word| &word["meaning"]).collect();
     assert_eq!(meanings, ["UndefinedValue", "an object of FixedArrayMap"]);
+}
+
+#[test]
+fn the_heap_is_found_in_a_full_minidump_as_windows_and_macos_write_one() {
+    const WINDOWS: u64 = 2;
+    const MACOS: u64 = 0x8101;
+    let core = open(&sample("shop.core.zst"));
+    let ranges: Vec<(u64, &[u8])> = core
+        .memory()
+        .regions()
+        .iter()
+        .filter(|region| core.memory().data_in(region).next().is_some())
+        .map(|region| (region.start.0, core.memory().bytes_from(region.start)))
+        .filter(|(_, bytes)| bytes.len() < 8 << 20)
+        .collect();
+    for system in [WINDOWS, MACOS] {
+        let mut minidump = idle_minidump().of_system(system);
+        minidump.add_memory_64(&ranges);
+        let classes = json("classes", minidump.file().path(), &[]);
+        assert_eq!(named(&classes["classes"], "Session")["count"], 2000);
+    }
 }

@@ -55,6 +55,13 @@ impl Minidump {
         dump
     }
 
+    /// With another id of its operating system.
+    pub fn of_system(mut self, id: u64) -> Self {
+        const IN_SYSTEM_INFO: usize = 20;
+        self.bytes[Self::HEADER_AND_DIRECTORY + IN_SYSTEM_INFO..][..4].copy_from_slice(&packed(4, &[id]));
+        self
+    }
+
     /// The size and offset of what was appended.
     pub fn append(&mut self, bytes: &[u8]) -> [u64; 2] {
         self.bytes.extend(bytes);

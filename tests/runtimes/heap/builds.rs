@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use super::assert_known_counts;
-use crate::support::runtime::{Run, cache, corpus, installed, node, program};
+use crate::support::runtime::{Run, cache, corpus, from_conda, installed, node, program};
 use crate::support::{heapgrok, json, project_file, refusal, rows, sample, stdout};
 
 #[test]
@@ -71,12 +71,7 @@ fn a_generated_table_serves_as_consts_and_another_versions_is_refused() {
 
 #[test]
 fn conda_forges_shared_libnode() {
-    let prefix = cache().join("conda/nodejs-26.10.0");
-    let mut install = Command::new("micromamba");
-    let node = installed(
-        prefix.join("bin/node"),
-        install.args(["create", "-q", "-y", "-c", "conda-forge", "nodejs=26.10.0", "-p"]).arg(prefix),
-    );
+    let node = from_conda("nodejs", "26.10.0", "node");
     assert_known_counts(&Run::crash(&node, &[&program("known-objects.js")]).core(), "conda-forge");
 }
 

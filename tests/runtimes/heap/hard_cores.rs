@@ -1,9 +1,9 @@
 //! Dumps of processes that were out of memory, collecting or idle, and dumps that are cut short or of another format.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,33 +12,11 @@ use heapgrok::input::Input;
 use heapgrok::v8::Engine;
 
 use super::{assert_known_counts, known_objects, number, path_to, total};
-use crate::support::runtime::{LATEST_NODES, Run, node, program};
+use crate::support::runtime::{LATEST_NODES, Run, Running, node, program};
 use crate::support::{json, rows, stdout, warning_codes};
 
-/// A process that has said that it is ready. It is ended when this is dropped.
-struct Running(Child);
-
-impl Running {
-    fn start(run: &Run, version: &str, mode: &str) -> Self {
-        let mut child =
-            run.command(&node(version), &[&program("known-objects.js"), mode]).stdout(Stdio::piped()).spawn().unwrap();
-        let mut line = String::new();
-        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        let running = Self(child);
-        assert_eq!(line, "ready\n");
-        running
-    }
-
-    fn id(&self) -> String {
-        self.0.id().to_string()
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
+fn start(run: &Run, version: &str, mode: &str) -> Running {
+    Running::start(run, &node(version), &[&program("known-objects.js"), mode])
 }
 
 fn assert_kept_with_path(run: &Run, context: &str) {
@@ -58,10 +36,9 @@ fn out_of_memory() {
 fn a_busy_process_at_any_moment() {
     for (version, round) in LATEST_NODES.into_iter().cycle().zip(0..21) {
         let run = Run::new();
-        let mut process = Running::start(&run, version, "busy");
+        let process = start(&run, version, "busy");
         std::thread::sleep(Duration::from_millis(100 + 23 * round));
-        stdout(Command::new("/bin/sh").args(["-c", r#"kill -ABRT "$0""#, &process.id()]));
-        process.0.wait().unwrap();
+        process.kill_with("ABRT");
         assert_kept_with_path(&run, &format!("{version}, round {round}"));
     }
 }
@@ -70,7 +47,7 @@ fn a_busy_process_at_any_moment() {
 fn gcore_of_an_idle_server() {
     for version in ["18.20.8", "26.15.1"] {
         let run = Run::new();
-        let server = Running::start(&run, version, "idle");
+        let server = start(&run, version, "idle");
         std::thread::sleep(Duration::from_millis(200));
         stdout(Command::new("gcore").arg("-o").arg(run.core()).arg(server.id()).env("DEBUGINFOD_URLS", ""));
         std::fs::rename(run.file(&format!("core.{}", server.id())), run.core()).unwrap();

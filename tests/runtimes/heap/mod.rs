@@ -4,6 +4,8 @@ mod builds;
 mod counts;
 mod devtools;
 mod hard_cores;
+mod inference;
+mod other_runtimes;
 mod values;
 
 use std::path::Path;

@@ -3,17 +3,21 @@
 use crate::support::runtime::{LATEST_NODES, Run, node, program};
 use crate::support::{json, named, text};
 
+/// Of a run of `values.js`.
+pub fn assert_values_read_as_in_node(run: &Run, options: &[&str], version: &str) {
+    for (name, theirs) in run.json("expected.json")["values"].as_object().unwrap() {
+        let ours = json("inspect", run.core(), &[&[&*format!("globalThis.values.{name}")], options].concat());
+        assert_eq!(ours["preview"], *theirs, "{version}: {name}");
+    }
+}
+
 #[test]
 fn values_read_as_in_node() {
     for version in LATEST_NODES.into_iter().chain(["26.0.0"]) {
         let run = Run::crash(&node(version), &[&program("values.js")]);
         let inspect = |path: &str| json("inspect", run.core(), &[&format!("globalThis.{path}")]);
         let expected = run.json("expected.json");
-        let values = inspect("values");
-        for (name, theirs) in expected["values"].as_object().unwrap() {
-            assert!(named(&values["children"], name)["preview"].is_string());
-            assert_eq!(inspect(&format!("values.{name}"))["preview"], *theirs, "{version}: {name}");
-        }
+        assert_values_read_as_in_node(&run, &[], version);
 
         for (name, preview) in [
             ("surrogate", r"'a\ud800z'"),

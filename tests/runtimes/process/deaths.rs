@@ -6,8 +6,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{Running, frames};
-use crate::support::runtime::{LATEST_NODES, Run, node, program};
+use super::frames;
+use crate::support::runtime::{LATEST_NODES, Run, Running, node, program};
 use crate::support::{json, rows, stdout};
 
 /// V8 prints the whole stack before it aborts, in a time that grows with the square of its depth.

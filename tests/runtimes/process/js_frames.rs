@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Running, frames, js_functions};
-use crate::support::runtime::{LATEST_NODES, Run, node, program};
+use super::{frames, js_functions};
+use crate::support::runtime::{LATEST_NODES, Run, Running, node, program};
 use crate::support::{json, named, rows};
 
 const FIRST_NODES: [&str; 7] = ["14.0.0", "16.0.0", "18.0.0", "20.0.0", "22.0.0", "24.0.0", "26.0.0"];

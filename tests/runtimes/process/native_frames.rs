@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use super::{Running, address, frames, js_functions};
-use crate::support::runtime::{LATEST_NODES, Run, node, program};
+use super::{address, frames, js_functions};
+use crate::support::runtime::{LATEST_NODES, Run, Running, node, program};
 use crate::support::{json, rows, stdout};
 
 #[test]

@@ -1,0 +1,67 @@
+//! Tables inferred from a dump alone, against the bundled table that they were not shown.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::known_objects;
+use super::values::assert_values_read_as_in_node;
+use crate::support::runtime::{LATEST_NODES, Run, node, program};
+use crate::support::{heapgrok, json, rows, stdout};
+
+/// The name of the bundled table for the run's core, and the path of one inferred without that or the executable.
+fn both_tables(run: &Run) -> (String, String) {
+    let summary = json("summary", run.core(), &[]);
+    let series: Vec<&str> = summary["v8_version"].as_str().unwrap().split('.').take(2).collect();
+    let (nowhere, table) = (tempfile::tempdir().unwrap(), run.file("inferred.consts"));
+    let mut generate = heapgrok("consts", "generate", &["--withhold", &series.join("."), "--sysroot"]);
+    stdout(generate.arg(nowhere.path()).arg(run.core()).arg("-o").arg(&table));
+    (summary["table"].as_str().unwrap().to_owned(), table.display().to_string())
+}
+
+/// Those of the program, which are the ones that it defines.
+fn own_classes(core: &Path, options: &[&str]) -> Vec<[Value; 4]> {
+    let classes = json("classes", core, options);
+    let own =
+        rows(&classes["classes"]).iter().filter(|class| class["location"].to_string().contains("known-objects.js"));
+    let mut own: Vec<_> =
+        own.map(|class| ["name", "count", "self_size", "retained_size"].map(|field| class[field].clone())).collect();
+    own.sort_by_key(|[name, ..]| name.to_string());
+    own
+}
+
+#[test]
+fn a_withheld_table_is_inferred_with_the_same_counts_and_no_wrong_name() {
+    for version in LATEST_NODES {
+        let run = known_objects(version, "plain");
+        let (bundled, inferred) = both_tables(&run);
+        let by_bundled = own_classes(&run.core(), &[]);
+        assert!(by_bundled.len() >= 5, "{version}: {by_bundled:?}");
+        assert_eq!(own_classes(&run.core(), &["--consts", &inferred]), by_bundled, "{version}");
+        let totals = |options: &[&str]| {
+            let types = json("types", run.core(), options);
+            ["total_count", "total_size", "warnings"].map(|field| types[field].clone())
+        };
+        assert_eq!(totals(&["--consts", &inferred]), totals(&[]), "{version}");
+
+        let [truth, ours] = [bundled, inferred].map(|table| json("consts", "show", &[&table]));
+        assert!(ours["v8_version"].is_null(), "{version}: the executable was read");
+        // V8 has renamed its strings, which go by today's names.
+        let is_named = |name: &str| {
+            !name.ends_with("STRING_TYPE")
+                && !name.trim_end_matches("_TYPE").rsplit('_').next().unwrap().bytes().all(|byte| byte.is_ascii_digit())
+        };
+        let named: Vec<_> =
+            rows(&ours["instance_types"]).iter().filter(|row| is_named(row["name"].as_str().unwrap())).collect();
+        let wrong: Vec<_> = named.iter().filter(|row| !rows(&truth["instance_types"]).contains(row)).collect();
+        assert!(named.len() > 60 && wrong.is_empty(), "{version}: of {} names, {wrong:?} are wrong", named.len());
+    }
+}
+
+#[test]
+fn values_read_the_same_by_an_inferred_table() {
+    for version in LATEST_NODES {
+        let run = Run::crash(&node(version), &[&program("values.js")]);
+        assert_values_read_as_in_node(&run, &["--consts", &both_tables(&run).1], version);
+    }
+}
