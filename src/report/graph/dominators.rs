@@ -1,7 +1,7 @@
 //! The dominator tree, in which a long chain of one class is one row.
 
 use std::cmp::Reverse;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -17,6 +17,8 @@ const MAX_GAP: usize = 3;
 /// Text shows a row if it retains one part in this many of what the whole tree does, and at least so many rows.
 const SHOWN_SHARE: u64 = 100;
 const MIN_SHOWN_ROWS: usize = 3;
+/// A shorter level is sorted again in no time.
+const MIN_KEPT_ROWS: usize = 1000;
 
 /// An object, or a chain from it down through the largest child of each.
 #[derive(Clone, Copy)]
@@ -111,6 +113,31 @@ impl Level {
     }
 }
 
+/// Makes the levels of one tree, and keeps the long ones: a search or a paged answer asks for each several times.
+struct Levels {
+    heap: Arc<Analysis>,
+    whole: u64,
+    /// By the position of the row above.
+    long: Mutex<FxHashMap<usize, Arc<Level>>>,
+}
+
+impl Levels {
+    fn below(&self, above: Span) -> Option<Arc<Level>> {
+        let descendants = self.heap.retention().run(above.first).len() - 1;
+        let long = || self.long.lock().unwrap_or_else(PoisonError::into_inner);
+        match descendants {
+            0 => return None,
+            MIN_KEPT_ROWS.. if let Some(kept) = long().get(&above.first) => return Some(kept.clone()),
+            _ => {}
+        }
+        let level = Arc::new(Level::new(&self.heap, above, self.whole));
+        if level.len >= MIN_KEPT_ROWS {
+            long().insert(above.first, level.clone());
+        }
+        Some(level).filter(|level| level.len > 0)
+    }
+}
+
 impl GraphReports {
     pub(super) fn dominators(&self, node: NodeIndex, depth: usize) -> Report {
         self.analysis.prepare_lookups();
@@ -129,7 +156,8 @@ impl GraphReports {
     }
 
     fn tree(&self, top: Span, whole: u64, depth: usize) -> Table {
-        let (first, heap) = (Level::new(&self.analysis, top, whole), self.analysis.clone());
+        let first = Level::new(&self.analysis, top, whole);
+        let levels = Levels { heap: self.analysis.clone(), whole, long: Mutex::default() };
         let top_rows = first.large.max(MIN_SHOWN_ROWS);
         let edge =
             |heap: &Analysis, row: &Row| row.edge.map(|(from, edge)| cells::edge(heap.source().edge_name(from, edge)));
@@ -154,8 +182,7 @@ impl GraphReports {
             .column("preview", "Preview", self.cell(|heap, row: &Row| cells::preview(heap, row.node)))
             .link(self.cell(|heap, row: &Row| View::inspect(heap.source().reference(row.node))))
             .branches(move |row| {
-                let is_leaf = heap.retention().run(row.span.first).len() == 1;
-                let level = (!is_leaf).then(|| Level::new(&heap, row.span, whole)).filter(|level| level.len > 0)?;
+                let level = levels.below(row.span)?;
                 let large = level.large;
                 Some(Branches::lazy(level.len, move |index| level.row(index)).top_rows(large))
             })
