@@ -35,10 +35,11 @@ pub fn release(map: &Mmap, range: Range<usize>) {
 #[cfg(not(unix))]
 pub fn release(_: &Mmap, _: Range<usize>) {}
 
+pub const HUGE_PAGE: usize = 2 << 20;
+
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 pub fn prefer_huge_pages<T>(memory: &mut [T]) {
-    const HUGE_PAGE: usize = 2 << 20;
     let start = memory.as_mut_ptr().cast::<u8>();
     let lead = start.align_offset(HUGE_PAGE);
     let length = size_of_val(memory).saturating_sub(lead) / HUGE_PAGE * HUGE_PAGE;

@@ -4,9 +4,10 @@ use std::alloc::{Layout, handle_alloc_error};
 use std::collections::BTreeMap;
 
 use bytemuck::Zeroable;
+use rayon::prelude::*;
 
 use super::NodeIndex;
-use crate::platform::prefer_huge_pages;
+use crate::platform::{HUGE_PAGE, prefer_huge_pages};
 
 /// The fewest nodes or edges that are worth handing to another thread.
 pub const BATCH: usize = 1 << 15;
@@ -29,6 +30,15 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
 pub fn reserved<T>(capacity: usize) -> Vec<T> {
     let mut column = Vec::with_capacity(capacity);
     prefer_huge_pages(column.spare_capacity_mut());
+    column
+}
+
+/// The same for threads that will write next to each other. On reaching a new huge page each would clear one, and all
+/// but one be thrown away, so the pages are first touched apart.
+pub fn zeroed_for_threads<T: Zeroable + Send>(len: usize) -> Vec<T> {
+    let mut column = zeroed::<T>(len);
+    let pages = column.par_chunks_exact_mut(HUGE_PAGE / size_of::<T>());
+    pages.for_each(|page| *std::hint::black_box(&mut page[0]) = T::zeroed());
     column
 }
 

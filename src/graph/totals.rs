@@ -78,7 +78,7 @@ impl Tally {
     }
 }
 
-/// The classes of the nodes in `runs` of the dominator tree, the most retained first. `runs` are in order and do not overlap.
+/// The classes of the nodes in `runs` of the dominator tree, the most retained first. The runs are in order and apart.
 pub(super) fn by_class(heap: &Analysis, runs: impl Iterator<Item = Range<usize>>) -> Vec<ClassTotal> {
     let mut tally = Tally::new(heap.classes());
     tally.add(heap, runs.flatten(), |_| true);

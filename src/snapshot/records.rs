@@ -64,11 +64,11 @@ impl Nodes {
     pub fn read(header: &Header, chunks: &mut Chunks) -> Self {
         let count = header.node_count.min(chunks.room());
         let mut nodes = Self {
-            tags: column::zeroed(count),
-            names: column::zeroed(count),
-            ids: column::zeroed(count),
-            sizes: column::zeroed(count),
-            edge_counts: column::zeroed(count + 1),
+            tags: column::zeroed_for_threads(count),
+            names: column::zeroed_for_threads(count),
+            ids: column::zeroed_for_threads(count),
+            sizes: column::zeroed_for_threads(count),
+            edge_counts: column::zeroed_for_threads(count + 1),
             trace_nodes: vec![0; count],
             notes: Notes::default(),
         };
@@ -159,7 +159,8 @@ impl NodeDivisor {
 impl Edges {
     pub fn read(header: &Header, chunks: &mut Chunks) -> Self {
         let count = header.edge_count.min(chunks.room());
-        let (tags, names, targets) = (column::zeroed(count), column::zeroed(count), column::zeroed(count));
+        let (tags, names, targets) =
+            (column::zeroed_for_threads(count), column::zeroed_for_threads(count), column::zeroed_for_threads(count));
         let mut edges = Self { tags, names, targets, unreadable: 0 };
         let (mut tags, mut names, mut targets) = (&mut edges.tags[..], &mut edges.names[..], &mut edges.targets[..]);
         let work = chunks.map(|chunk| {

@@ -1,9 +1,9 @@
 //! Immediate dominators by Georgiadis' semi-NCA algorithm, without recursion and without lists of predecessors.
 //!
-//! The nodes are gone through from the last number to the first. The semidominator of `v` is the least of those of the
-//! nodes above `v`'s number that have a predecessor of `v` in their subtree. The textbook asks each predecessor once it
-//! has come to `v`, which takes the graph turned round. Here `v` remembers only the predecessor `p` that was met last.
-//! When the next one, `q`, is met, the ancestors of `p` that are numbered above `q` are finished and can be asked now,
+//! The nodes are gone through from the last number to the first. A predecessor that is numbered after `v` offers it the
+//! least semidominator of itself and of its ancestors that are numbered after `v`. The textbook asks each predecessor
+//! on coming to `v`, which takes the graph turned round. Here `v` remembers only the predecessor `p` that was met last.
+//! When the next one, `q`, is met, the ancestors of `p` that are numbered after `q` are finished and can be asked now,
 //! and the others are `q` or its ancestors too. So `q` can take the place of `p`.
 
 use bytemuck::Zeroable;
@@ -55,7 +55,7 @@ fn semidominators(graph: &Graph, tree: &Spanning, mut inflows: Vec<Inflow>) -> V
     let Spanning { nodes, parents, .. } = tree;
     let (mut links, mut semidominators) = (column::zeroed::<Link>(nodes.len()), column::zeroed(nodes.len()));
     links[ROOT as usize].least = Number::MAX;
-    let mut path = Vec::new();
+    let mut path = column::reserved(nodes.len());
     for number in (1..tree.first_inert).rev() {
         let (node, parent) = (nodes[number as usize], parents[number as usize]);
         let ahead = |steps| nodes.get((number as usize).wrapping_sub(steps)).copied();
