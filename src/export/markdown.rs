@@ -25,7 +25,9 @@ pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::
                     writeln!(out, "- **{}:** {}", escaped(&fact.label), escaped(&fact.value.to_string()))?;
                 }
             }
-            Section::Table(table) => write_table(table, &report.title, limit, out)?,
+            Section::Table(table) => {
+                outline::write_groups(table, limit, out, &|table, out| write_table(table, &report.title, limit, out))?
+            }
             Section::Listing { title, text, .. } => {
                 heading(title, out)?;
                 // Indented code, unlike fenced code, cannot be ended by anything in it.
@@ -41,10 +43,6 @@ fn heading(title: &str, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
-    if let Some(mut groups) = outline::groups(table, limit) {
-        groups.try_for_each(|group| write_table(&group, report_title, limit, out))?;
-        return outline::omitted_groups(table, limit).map_or(Ok(()), |note| writeln!(out, "\n{note}"));
-    }
     heading(if table.title == report_title { "" } else { &table.title }, out)?;
     if table.is_empty() {
         return writeln!(out, "{}", escaped(&table.when_empty));

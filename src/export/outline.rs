@@ -1,5 +1,7 @@
 //! What the formats for people share: groups, a tree's indentation, and the notes on rows that are left out.
 
+use std::io::{self, Write};
+
 use super::walk::shown_rows;
 use crate::report::{Table, Value};
 use crate::text;
@@ -14,6 +16,18 @@ pub fn groups(table: &Table, limit: Option<usize>) -> Option<impl Iterator<Item 
     let mut groups = rows.filter_map(|row| table.children(row)).peekable();
     let is_tree = table.is_continued_by(groups.peek()?);
     (!is_tree).then_some(groups)
+}
+
+/// Has `write` write `table`, or each of its groups and then a note on those that are left out.
+pub fn write_groups(
+    table: &Table,
+    limit: Option<usize>,
+    out: &mut dyn Write,
+    write: &impl Fn(&Table, &mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let Some(mut groups) = groups(table, limit) else { return write(table, out) };
+    groups.try_for_each(|group| write_groups(&group, limit, out, write))?;
+    omitted_groups(table, limit).map_or(Ok(()), |note| writeln!(out, "\n{note}"))
 }
 
 /// A row's cells for people, with the tree's indentation on the first one that holds text.

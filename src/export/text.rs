@@ -29,7 +29,9 @@ pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::
         match section {
             Section::Headline { text, .. } => writeln!(out, "\n{text}")?,
             Section::Facts(facts) => write_facts(facts, out)?,
-            Section::Table(table) => write_table(table, &report.title, limit, out)?,
+            Section::Table(table) => {
+                outline::write_groups(table, limit, out, &|table, out| write_table(table, &report.title, limit, out))?
+            }
             Section::Listing { title, text, .. } => {
                 heading(title, out)?;
                 text::listing_lines(text).try_for_each(|line| writeln!(out, "{MARGIN}{line}"))?;
@@ -74,10 +76,6 @@ fn write_facts(facts: &Facts, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
-    if let Some(mut groups) = outline::groups(table, limit) {
-        groups.try_for_each(|group| write_table(&group, report_title, limit, out))?;
-        return outline::omitted_groups(table, limit).map_or(Ok(()), |note| writeln!(out, "\n{note}"));
-    }
     heading(if table.title == report_title { "" } else { &table.title }, out)?;
     if table.is_empty() {
         return writeln!(out, "{MARGIN}{}", text::printable(&table.when_empty));

@@ -7,7 +7,7 @@ use crate::calltree::{CallTree, Node, Profile, Totals, Unit};
 use crate::error::{Error, Result, Warning};
 use crate::input::Input;
 use crate::report::session::{OpenOptions, Subject};
-use crate::report::{Facts, Report, Section, Table, Value, View};
+use crate::report::{Facts, Report, Section, Table, View};
 
 const FUNCTIONS_IN_SUMMARY: usize = 15;
 /// What V8 records while nothing runs.
@@ -29,13 +29,7 @@ impl ProfileSubject {
     }
 
     fn facts(&self) -> Facts {
-        Facts::new("")
-            .for_scripts("kind", "profile")
-            .for_scripts("v8_version", Value::Unknown)
-            .for_scripts("crash", Value::Absent)
-            .for_scripts("isolates", Value::List(Vec::new()))
-            .for_scripts("annotations", Value::Record(Vec::new()))
-            .fact("file_size", "File size", Value::Bytes(self.input.bytes().len() as u64))
+        Facts::of_file("profile", self.input.bytes().len())
     }
 
     fn summary(&self, tree: &Arc<CallTree>) -> Report {

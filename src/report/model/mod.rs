@@ -161,6 +161,17 @@ impl Facts {
         Self { key: Some(key), ..Self::new(title) }
     }
 
+    /// What every summary starts with, for a file that holds no process.
+    pub(super) fn of_file(kind: &'static str, size: usize) -> Self {
+        Self::new("")
+            .for_scripts("kind", kind)
+            .for_scripts("v8_version", Value::Unknown)
+            .for_scripts("crash", Value::Absent)
+            .for_scripts("isolates", Value::List(Vec::new()))
+            .for_scripts("annotations", Value::Record(Vec::new()))
+            .fact("file_size", "File size", Value::Bytes(size as u64))
+    }
+
     pub fn fact(
         mut self,
         key: impl Into<Cow<'static, str>>,

@@ -49,13 +49,7 @@ impl Subject for SnapshotSubject {
     }
 
     fn first_look(&self) -> Report {
-        let facts = Facts::new("")
-            .for_scripts("kind", "heapsnapshot")
-            .for_scripts("v8_version", Value::Unknown)
-            .for_scripts("crash", Value::Absent)
-            .for_scripts("isolates", Value::List(Vec::new()))
-            .for_scripts("annotations", Value::Record(Vec::new()))
-            .fact("file_size", "File size", Value::Bytes(self.input.bytes().len() as u64))
+        let facts = Facts::of_file("heapsnapshot", self.input.bytes().len())
             .fact("node_count", "Nodes", Value::Count(self.header.node_count as u64))
             .fact("edge_count", "Edges", Value::Count(self.header.edge_count as u64));
         Report::new("Heap snapshot").with(facts)
