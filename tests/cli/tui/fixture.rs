@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, RwLock};
 
 use heapgrok::error::{Error, Result, Warning};
-use heapgrok::report::{Facts, Report, Section, Table, Value, View};
+use heapgrok::report::{Branches, Facts, Report, Section, Table, Value, View};
 use heapgrok::tui::Source;
 
 pub const HOSTILE: &str = "=<img src=x onerror=alert(1)>\x1b[2J\x07\n|`*\",\u{202e}</script>";
@@ -31,6 +31,7 @@ impl Fixture {
             "fruit" => report.with_main(fruit()),
             "millions" => report.with_main(numbers(10_000_000, self.cells_computed.clone())),
             "thousands" => report.with_main(numbers(50_000, self.cells_computed.clone())),
+            "slow" => report.with_main(slow_after_a_thousand(self.gate.clone())),
             "threads" => report.with_main(threads()),
             "halves" => report.with_main(halves("n", 1024)),
             "chain" => report.with_main(chain(0)),
@@ -107,6 +108,20 @@ fn numbers(count: usize, computed: Arc<AtomicUsize>) -> Table {
             Value::Count(row as u64 % 1000)
         })
         .link(|row| View::inspect(format!("@{row}")))
+        .build()
+}
+
+/// A tree whose far rows wait at the gate, as does the one below its first, which is just too light to unfold by itself.
+fn slow_after_a_thousand(gate: Arc<RwLock<()>>) -> Table {
+    let name = move |&row: &usize| {
+        let _open = (row >= 1000).then(|| gate.read().unwrap());
+        format!("row-{row}")
+    };
+    Table::lazy("rows", "", 2000, |row| row)
+        .column("total", "Total", |&row| Value::Count(if row % 5000 == 0 { 999 } else { 0 }))
+        .share_of(10_000)
+        .column("name", "Name", name)
+        .branches(|&row| (row == 0).then(|| Branches::of(vec![5000])))
         .build()
 }
 

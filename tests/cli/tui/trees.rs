@@ -55,3 +55,16 @@ fn a_flame_graph_zooms_by_keyboard() {
     user.press("↓→").is_on("nr").sees("total 256 (25.0%)").press("⏎").sees_no("nl ").sees("nrrl");
     user.press("↓→").is_on("nrr").press("⎋").sees("nl ").press("v").sees("▾ nl");
 }
+
+#[test]
+fn no_key_waits_for_a_slow_row() {
+    for (keys, slow_row) in [("G", "row-1999"), ("→", "row-5000"), ("v", "▏row-50")] {
+        let fixture = Fixture::with_tabs(&["slow"]);
+        let gate = fixture.gate.clone();
+        let mut user = User::of(fixture);
+        let closed = gate.write().unwrap();
+        user.hurry(keys).wait_until(|user| user.app.is_busy()).hurry("?").sees("Keys").hurry("⎋").sees_no(slow_row);
+        drop(closed);
+        user.settle().sees(slow_row);
+    }
+}
