@@ -13,6 +13,7 @@ const RUNS: usize = 3;
 const PATIENCE: f64 = 1.5;
 const RUNS_OF_LOADING: usize = 5;
 const MAX_TIMES_THE_LOADING: f64 = 2.0;
+const MAX_TIMES_THE_LOADING_FOR_LEAKS: f64 = 1.5;
 /// Linear, with room for the caches that a larger input outgrows.
 const MAX_TIME_BEYOND_LINEAR: f64 = 1.5;
 const MAX_MEMORY_BEYOND_LINEAR: f64 = 1.1;
@@ -42,7 +43,8 @@ pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
         let (loading, large) = (*loading, median(task, &large));
         let tenfold = subject.tasks.contains(task).then(|| tenfold.as_ref()).flatten();
         let tenfold = tenfold.map(|(files, factor)| (run(task, files), *factor));
-        let mut findings: Vec<Finding> = loading.map(|loading| against_loading(large, loading)).into_iter().collect();
+        let mut findings: Vec<Finding> =
+            loading.map(|loading| against_loading(task, large, loading)).into_iter().collect();
         findings.extend(tenfold.map(|(tenfold, factor)| growth(large, tenfold, factor)));
         let tenfold = tenfold.map(|(cost, _)| cost);
         table.add(Row { input: &subject.name, task, small, large: Some(large), tenfold, findings });
@@ -53,9 +55,10 @@ fn run(task: &str, files: &[PathBuf]) -> Cost {
     if task == "mcp" { mcp::conversation(&files[0]) } else { cost(&heapgrok(task, files)) }
 }
 
-fn against_loading(cost: Cost, loading: f64) -> Finding {
+fn against_loading(task: &str, cost: Cost, loading: f64) -> Finding {
     let times = cost.seconds / loading;
-    Finding { text: format!("{times:.1}x the loading"), is_in_line: times <= MAX_TIMES_THE_LOADING }
+    let most = if task == "leaks" { MAX_TIMES_THE_LOADING_FOR_LEAKS } else { MAX_TIMES_THE_LOADING };
+    Finding { text: format!("{times:.1}x the loading"), is_in_line: times <= most }
 }
 
 fn growth(large: Cost, tenfold: Cost, factor: f64) -> Finding {

@@ -18,8 +18,8 @@ pub const MAX_KEY: Duration = Duration::from_millis(16);
 pub const SCREEN: (u16, u16) = (160, 50);
 const FRAME_WHILE_BUSY: Duration = Duration::from_millis(10);
 
-/// Page and jump; unfold, there and at the end; show a row whole; sort, filter and search.
-const IN_A_TABLE: &str = "jj\x04\x04Glljg]lljljlljlljGhgi\x1bs2\nGgfa\n\x1b/e\nnnN";
+/// Page and jump; unfold, at the end and at the top; show a row whole; filter, sort and search.
+const IN_A_TABLE: &str = "jj\x04\x04Glljg]lljljlljlljGhGi\x1bfr\n\x1bGsj\nG/e\nnnN";
 /// Into a flame graph, down it, zoomed, and back.
 const IN_A_FLAME_GRAPH: &str = "gvjjjl\njjG\x1bv";
 /// Three pages deep, and back.
@@ -34,6 +34,12 @@ struct Worst {
     wait: (Duration, char),
 }
 
+impl Worst {
+    fn or(self, other: Self) -> Self {
+        Self { frame: self.frame.max(other.frame), wait: self.wait.max(other.wait) }
+    }
+}
+
 struct Player {
     app: App,
     terminal: Terminal<TestBackend>,
@@ -44,15 +50,16 @@ impl Player {
     fn open(files: &[PathBuf]) -> Self {
         let session = Arc::new(Session::of_files(files, &OpenOptions::default()).expect("the files open"));
         let shown = session.clone();
+        let settings = Settings { name: "file".to_owned(), ..Settings::default() };
         let terminal = Terminal::new(TestBackend::new(SCREEN.0, SCREEN.1)).expect("the backend is in memory");
-        let mut player = Self { app: App::new(Settings::default(), move || Ok(shown)), terminal, tabs: Vec::new() };
+        let mut player = Self { app: App::new(settings, move || Ok(shown)), terminal, tabs: Vec::new() };
         player.play("g");
         Self { tabs: session.tabs().iter().map(|tab| tab.name()).collect(), ..player }
     }
 
     fn frame(&mut self, key: Option<char>) -> Duration {
         let started = Instant::now();
-        key.into_iter().for_each(|key| self.app.handle(event(key)));
+        key.into_iter().for_each(|key| self.app.handle(Event::Key(code(key).into())));
         self.app.poll();
         self.terminal.draw(|frame| self.app.draw(frame)).expect("the backend is in memory");
         started.elapsed()
@@ -64,7 +71,7 @@ impl Player {
             let started = Instant::now();
             worst.frame = worst.frame.max((self.frame(Some(key)), key));
             while self.app.is_busy() {
-                std::thread::sleep(FRAME_WHILE_BUSY);
+                std::thread::sleep(started.elapsed().min(FRAME_WHILE_BUSY));
                 worst.frame = worst.frame.max((self.frame(None), key));
             }
             worst.wait = worst.wait.max((started.elapsed(), key));
@@ -83,19 +90,18 @@ impl Player {
     }
 }
 
-fn event(key: char) -> Event {
-    let code = match key {
+fn code(key: char) -> KeyCode {
+    match key {
         '\n' => KeyCode::Enter,
         '\t' => KeyCode::Tab,
         '\x04' => KeyCode::PageDown,
         '\x1b' => KeyCode::Esc,
         _ => KeyCode::Char(key),
-    };
-    Event::Key(code.into())
+    }
 }
 
 pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
-    const TASK: &str = "UI: slowest key";
+    const TASK: &str = "UI: slowest key in";
     if !subject.has_terminal_ui || !options.wants(&subject.name, TASK) {
         return;
     }
@@ -107,29 +113,37 @@ pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
     let mut add = |place: &str, worsts: [Option<Worst>; 3]| {
         let [small, large, tenfold] = worsts.map(|worst| worst.map(|worst| worst.frame.0.into()));
         if large.is_some() {
-            let task = &format!("{TASK} in {place}");
+            let task = &format!("{TASK} {place}");
             table.add(Row { input: &subject.name, task, small, large, tenfold, findings: findings(worsts) });
         }
     };
     let tour = [IN_A_TABLE, IN_A_FLAME_GRAPH, THROUGH_LINKS].concat();
-    for tab in players[1].as_ref().map_or(Vec::new(), |player| player.tabs.clone()) {
+    let tabs = players[1].as_ref().map_or(Vec::new(), |player| player.tabs.clone());
+    if subject.tenfold.is_none() {
+        // A row for each tab of each input would bury the others.
+        let in_all_tabs =
+            |player: &mut Player| tabs.iter().filter_map(|tab| player.play_in(tab, &tour)).reduce(Worst::or);
+        return add("any tab", players.each_mut().map(|player| in_all_tabs(player.as_mut()?)));
+    }
+    for tab in tabs {
         add(tab, players.each_mut().map(|player| player.as_mut()?.play_in(tab, &tour)));
     }
     let in_the_strings = |player: &mut Player| {
         player.play_in("Classes", TO_THE_STRINGS)?;
-        assert!(player.shows("Objects of class (string)"), "{}", player.terminal.backend());
-        Some(player.play(IN_A_TABLE))
+        let worst = player.play(IN_A_TABLE);
+        let is_there = player.shows("Objects of class (string)") && player.shows("Class↑");
+        assert!(is_there, "the keys went astray:\n{}", player.terminal.backend());
+        Some(worst)
     };
     add("the list of strings", players.each_mut().map(|player| in_the_strings(player.as_mut()?)));
 }
 
 fn findings(worsts: [Option<Worst>; 3]) -> Vec<Finding> {
-    let worsts = worsts.iter().flatten();
-    let (frame, key) = worsts.clone().map(|worst| worst.frame).max().unwrap_or_default();
-    let (wait, waited_for) = worsts.map(|worst| worst.wait).max().unwrap_or_default();
-    let wait = format!("longest work behind the screen {}, after {waited_for:?}", duration(wait.as_secs_f64()));
+    let Worst { frame: (frame, key), wait: (wait, waited_for) } =
+        worsts.into_iter().flatten().fold(Worst::default(), Worst::or);
+    let wait = format!("longest background work {}, after `{}`", duration(wait.as_secs_f64()), code(waited_for));
     vec![
-        Finding { text: format!("{MAX_KEY:?} at most, nearest after {key:?}"), is_in_line: frame <= MAX_KEY },
+        Finding { text: format!("after `{}`", code(key)), is_in_line: frame <= MAX_KEY },
         Finding { text: wait, is_in_line: true },
     ]
 }

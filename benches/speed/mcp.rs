@@ -1,4 +1,4 @@
-//! An agent's first questions about a heap, from the server's start to its last answer.
+//! An agent's question about a heap, from the server's start to its answer.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use crate::timing::{Cost, heapgrok};
 
-const TOOLS: [&str; 3] = ["summary", "classes", "dominators"];
+/// The slowest, since its answer has to be cut down until it fits.
+const TOOL: &str = "dominators";
 
 pub fn conversation(file: &Path) -> Cost {
     let started = Instant::now();
@@ -25,7 +26,7 @@ pub fn conversation(file: &Path) -> Cost {
     };
     let client = json!({"name": "benchmark", "version": "1"});
     ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
-    TOOLS.into_iter().for_each(|tool| ask("tools/call", json!({"name": tool, "arguments": {"file": file}})));
+    ask("tools/call", json!({"name": TOOL, "arguments": {"file": file}}));
     let time = started.elapsed();
     drop(requests);
     server.wait().expect("the server ends");

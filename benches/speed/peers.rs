@@ -14,6 +14,7 @@ use crate::table::{Finding, Row, Table, duration};
 use crate::timing::{Cost, cost, heapgrok};
 
 const RUNS: usize = 5;
+const RUNS_OF_A_PEER: usize = 3;
 /// Long enough for a virtual machine to give its free memory back to its host.
 const PAUSE: Duration = Duration::from_secs(3);
 const MAX_SHARE_OF_MEMORY: f64 = 0.5;
@@ -96,11 +97,11 @@ pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
 /// Both tools are run alike, and are also compared on the small input and on a first run after a pause.
 fn close_race<'a>(subject: &Subject, peer: Peer, (task, least): Contest, runs: usize, row: Row<'a>) -> Row<'a> {
     let race = |files: &[PathBuf], pause: Duration| {
-        let series = |run: &dyn Fn() -> Cost| {
+        let series = |runs, run: &dyn Fn() -> Cost| {
             std::thread::sleep(pause);
             Cost::first_and_median(runs, run)
         };
-        (series(&|| cost(&heapgrok(task, files))), series(&|| peer.run(files)))
+        (series(runs, &|| cost(&heapgrok(task, files))), series(runs.min(RUNS_OF_A_PEER), &|| peer.run(files)))
     };
     let files = (subject.large)();
     // For the page cache.

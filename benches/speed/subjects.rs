@@ -29,9 +29,12 @@ pub struct Subject {
 }
 
 const OF_ANY_HEAP: &[&str] = &["classes", "summary", "objects", "dominators", "strings", "leaks"];
-const OF_A_SERVER: &[&str] = &["paths globalThis.app.users[7]"];
-const SERVER_VARIANTS: &[&str] =
-    &["objects --where name=user-77", "inspect globalThis.app.sessions", "retainers globalThis.app.users[7]"];
+const SERVER_VARIANTS: &[&str] = &[
+    "objects --where name=user-77",
+    "inspect globalThis.app.sessions",
+    "retainers globalThis.app.users[7]",
+    "paths globalThis.app.users[7]",
+];
 const HEAP_VARIANTS: &[&str] = &[
     "classes --only detached-dom",
     "classes --only unreachable",
@@ -146,7 +149,7 @@ fn snapshots() -> Vec<Subject> {
     let series = move || server("10000", &["1.heapsnapshot", "2.heapsnapshot", "3.heapsnapshot"]);
     let pair = move || server("87500", &["before.heapsnapshot", "after.heapsnapshot"]);
     vec![
-        Subject::new("server", large, &[OF_ANY_HEAP, OF_A_SERVER])
+        Subject::new("server", large, &[OF_ANY_HEAP])
             .small(move || server("300", &["small.heapsnapshot"]))
             .tenfold(11.0, repeated)
             .loaded_by("classes")

@@ -45,7 +45,16 @@ impl Table {
         let findings: Vec<String> = findings.into_iter().map(marked).collect();
         let time = |cost: Option<Cost>| cost.map_or(String::new(), |cost| duration(cost.seconds));
         let memory = large.and_then(|cost| cost.megabytes).map_or(String::new(), |size| format!("{size:.0} MB"));
-        print_line([input.into(), task.into(), time(small), time(large), memory, time(tenfold), findings.join("; ")]);
+        // A regex's bar would end the cell.
+        print_line([
+            input.into(),
+            task.replace('|', "\\|"),
+            time(small),
+            time(large),
+            memory,
+            time(tenfold),
+            findings.join("; "),
+        ]);
     }
 
     pub fn end(self) {

@@ -108,7 +108,7 @@ pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
     }
     let visits = |files: &Files, runs| (0..options.runs(runs)).map(|_| visit(&files())).collect::<Vec<_>>();
     let sizes = [
-        subject.small.as_ref().map(|files| visits(files, RUNS)),
+        subject.small.as_ref().map(|files| visits(files, 1)),
         Some(visits(&subject.large, RUNS)),
         subject.tenfold.as_ref().map(|(files, _)| visits(files, 1)),
     ];
@@ -116,7 +116,7 @@ pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
         let median = |visits: &Vec<[Cost; 2]>| Cost::median(visits.iter().map(|costs| costs[index]));
         let costs @ [small, large, tenfold] = sizes.each_ref().map(|visits| visits.as_ref().map(median));
         let is_in_line = costs.iter().flatten().all(|cost| cost.seconds <= limit.as_secs_f64());
-        let findings = vec![Finding { text: format!("{limit:?} at most"), is_in_line }];
+        let findings = vec![Finding { text: format!("{} ms at most", limit.as_millis()), is_in_line }];
         table.add(Row { input: &subject.name, task, small, large, tenfold, findings });
     }
 }
