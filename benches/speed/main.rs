@@ -4,6 +4,7 @@
 mod commands;
 #[path = "../../tests/support/mod.rs"]
 mod fixtures;
+mod inference;
 mod inputs;
 mod keys;
 mod mcp;
@@ -60,5 +61,6 @@ fn main() {
         terminal::time(subject, &options, &mut table);
         keys::time(subject, &options, &mut table);
     }
+    inference::time(&options, &mut table);
     table.end();
 }
