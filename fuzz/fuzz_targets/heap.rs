@@ -20,9 +20,11 @@ libfuzzer_sys::fuzz_target!(init: use_one_thread(), |bytes: &[u8]| {
     CORE.changed(&changes, || {
         let Ok(session) = Session::open(CORE.path(), &tour::without_modules()) else { return };
         let views = tour::views(&session);
-        match views.get(usize::from(choice) % (views.len() + 1)) {
+        let choice = usize::from(choice) % (views.len() + 2);
+        match views.get(choice) {
             Some(view) => drop(tour::visit(&session, view, &mut random)),
-            None => tour::export_heap(&session),
+            None if choice == views.len() => tour::export_heap(&session),
+            None => drop(tour::infer_table(CORE.path())),
         }
     });
 });

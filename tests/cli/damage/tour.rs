@@ -1,14 +1,20 @@
 //! Looks at a file as a curious user would. The fuzz targets share this.
 
 use std::io;
+use std::path::Path;
+use std::sync::Arc;
 
 use fastrand::Rng;
+use heapgrok::consts::Label;
+use heapgrok::dump::{Dump, FileSearch};
 use heapgrok::error::Result;
 use heapgrok::export::{self, Format};
+use heapgrok::input::Input;
 use heapgrok::report::calls::CallOptions;
 use heapgrok::report::dump::ProcessView;
 use heapgrok::report::graph::{ClassFilter, GraphView, ObjectFilter, Part};
 use heapgrok::report::{OpenOptions, Report, Section, Session, Table, View};
+use heapgrok::v8::Engine;
 
 const ROWS_EXPORTED: usize = 60;
 const LINKS_FOLLOWED: usize = 4;
@@ -65,6 +71,13 @@ pub fn export_heap(session: &Session) {
     if let Ok(graph) = session.graph() {
         heapgrok::snapshot::write(graph.analysis().graph(), graph.analysis().source(), &mut io::sink()).unwrap();
     }
+}
+
+/// A sample's own table fits it, so nothing else has one inferred.
+pub fn infer_table(file: &Path) -> Result<String> {
+    let search = FileSearch { sysroot: without_modules().sysroot, ..FileSearch::default() };
+    let dump = Dump::open(Arc::new(Input::open(file)?), &search)?;
+    Engine::infer_table(&Arc::new(dump), &Label::default(), None)
 }
 
 fn any_link(section: &Section, random: &mut Rng) -> Option<View> {

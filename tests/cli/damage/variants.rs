@@ -41,8 +41,10 @@ fn look_at(file: &Path, random: &mut Rng) -> Option<Vec<Vec<&'static str>>> {
         let Ok(session) = Session::open(file, &tour::without_modules()) else { return Vec::new() };
         let summary = tour::visit(&session, &View::Summary, random);
         let views = random.choose_multiple(tour::views(&session), VIEWS_OF_A_VARIANT);
-        if random.u8(..16) == 0 {
-            tour::export_heap(&session);
+        match random.u8(..16) {
+            0 => tour::export_heap(&session),
+            1 | 2 => drop(tour::infer_table(file)),
+            _ => {}
         }
         let reports = views.iter().map(|view| tour::visit(&session, view, random)).chain([summary]).flatten();
         reports.map(|report| report.warnings.iter().map(|warning| warning.code).collect()).collect()
