@@ -12,6 +12,8 @@ const TRACED_SPACE: usize = 1;
 const STATE_SHIFT: u32 = 24;
 const STRONG_STATE: u64 = 1;
 const TRACED_STATE_MASK: u64 = 3;
+/// How many of a block's first nodes show that it is one.
+const NUMBERED_NODES: u64 = 4;
 const HANDLES_A_SCOPE_BLOCK: u64 = 1022;
 
 impl<'h> Search<'h> {
@@ -61,7 +63,8 @@ impl<'h> Search<'h> {
         self.bounded(beside_global.map(|(object, _)| object).chain(members.flat_map(|owner| self.traced_blocks(owner))))
     }
 
-    /// A block has two or three pairs of links, its owner, its counts, and nodes of two words. Free nodes are zapped.
+    /// A block has two or three pairs of links, its owner, its counts, and nodes of two words: the object, which is zapped in a
+    /// free one, and the node's number.
     fn traced_blocks(self, owner: u64) -> impl Iterator<Item = u64> + 'h {
         let owner_index = move |block: u64| [4, 6].into_iter().find(|&index| self.word(block, index) == Some(owner));
         // The first links back to nothing, or to the list's head.
@@ -70,9 +73,20 @@ impl<'h> Search<'h> {
         let blocks = self.chain(first.unwrap_or(0), move |block| self.word(block, 1));
         let nodes = blocks.map_while(move |block| {
             let counts_index = owner_index(block)? + 1;
-            let counts = self.word(block, counts_index)?;
-            let (used, capacity) = (counts & 0xffff, counts >> 16 & 0xffff);
-            (used <= capacity).then(|| self.words(block + (counts_index + 1) * WORD as u64, 2 * capacity))
+            let capacity = self.word(block, counts_index)? >> 16 & 0xffff;
+            let is_numbered = move |first: u64, node: u64| {
+                self.word(block, first + 2 * node + 1).is_some_and(|word| word >> 16 & 0xffff == node)
+            };
+            // The counts take one word or two.
+            let first = [1, 2]
+                .map(|words| counts_index + words)
+                .into_iter()
+                .find(|&first| (0..NUMBERED_NODES).all(|node| is_numbered(first, node)))?;
+            Some(
+                (0..capacity)
+                    .take_while(move |&node| is_numbered(first, node))
+                    .filter_map(move |node| self.word(block, first + 2 * node)),
+            )
         });
         nodes.flatten()
     }

@@ -66,8 +66,7 @@ pub fn settle(draft: &mut Draft, survey: &Survey) -> Result<(), Failure> {
     positions(draft, survey);
     values(draft, survey);
     call_sites(draft, survey)?;
-    buffers(draft, survey);
-    Ok(())
+    buffers(draft, survey)
 }
 
 fn scopes(draft: &mut Draft, survey: &Survey) {
@@ -160,7 +159,7 @@ fn call_sites(draft: &mut Draft, survey: &Survey) -> Result<(), Failure> {
     Ok(())
 }
 
-fn buffers(draft: &mut Draft, survey: &Survey) {
+fn buffers(draft: &mut Draft, survey: &Survey) -> Result<(), Failure> {
     // A dump can leave out memory that the process had.
     let has_mapped_bytes = |object: Object| {
         let ((start, length), memory) = (object.byte_range()?, object.heap().memory());
@@ -183,8 +182,20 @@ fn buffers(draft: &mut Draft, survey: &Survey) {
         Some(view.field(view.layout().buffer.view_buffer)?.kind() == Kind::ArrayBuffer)
     });
     // Other fields of a buffer are mapped addresses too, so its views count for more.
-    draft.choose(&["buffer_length", "backing_store", "view", "sandboxed_buffers"], |heap| {
+    draft.choose(&["backing_store", "view", "sandboxed_buffers"], |heap| {
         count_sound(heap, survey, Kind::TypedArray, is_whole) * JUDGES
             + count_sound(heap, survey, Kind::ArrayBuffer, has_mapped_bytes)
     });
+
+    // Where buffers can grow, that length is the most that they may have. The present one comes first, and is mostly equal.
+    let heap = draft.heap()?;
+    let last = heap.layout.buffer.byte_length;
+    let lengths = survey
+        .of_kind(&heap, Kind::ArrayBuffer)
+        .into_iter()
+        .map(|buffer| [last - WORD, last].map(|offset| buffer.number::<WORD>(offset)));
+    if commonest(lengths.filter(|&[_, most]| most != Some(0)).map(|[first, most]| first == most)) != Some(false) {
+        draft.set("JSArrayBuffer.byte_length", "JSArrayBuffer.backing_store - 16");
+    }
+    Ok(())
 }
