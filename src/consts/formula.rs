@@ -68,15 +68,14 @@ impl Operator {
     }
 }
 
-/// `base + scale * (field >> shift)`, which nearly every size is and the heap walk computes without interpreting.
+/// `base + scale * (field >> shift & mask)`, which nearly every size is and the heap walk computes without interpreting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Linear {
     pub base: u16,
     pub scale: u16,
     pub offset: u16,
-    /// Of the field, in bytes.
-    pub width: u8,
     pub shift: u8,
+    pub mask: u32,
 }
 
 impl Linear {
@@ -84,7 +83,7 @@ impl Linear {
     #[inline]
     pub fn length(self, object: &[u8]) -> Option<u64> {
         let field = u32::from_le_bytes(*object.get(self.offset.into()..)?.first_chunk()?);
-        Some(u64::from((field & (u32::MAX >> (32 - 8 * self.width))) >> self.shift))
+        Some(u64::from(field >> self.shift & self.mask))
     }
 }
 
@@ -115,13 +114,15 @@ impl Formula {
         else {
             return None;
         };
-        let shift = match *rest {
-            [Apply(Multiply), Apply(Add)] => 0,
-            [Number(shift @ 0..32), Apply(ShiftRight), Apply(Multiply), Apply(Add)] => shift as u8,
+        let whole = u32::MAX >> (32 - 8 * width);
+        let (shift, mask) = match *rest {
+            [Apply(Multiply), Apply(Add)] => (0, whole),
+            [Number(mask), Apply(And), Apply(Multiply), Apply(Add)] => (0, whole & mask as u32),
+            [Number(shift @ 0..32), Apply(ShiftRight), Apply(Multiply), Apply(Add)] => (shift as u8, whole >> shift),
             _ => return None,
         };
         let small = |number: i64| u16::try_from(number).ok();
-        Some(Linear { base: small(base)?, scale: small(scale)?, offset: small(offset)?, width, shift })
+        Some(Linear { base: small(base)?, scale: small(scale)?, offset: small(offset)?, shift, mask })
     }
 
     /// The value of a formula that reads nothing.
@@ -293,11 +294,11 @@ mod tests {
     fn linear_sizes_are_recognised() {
         assert_eq!(
             formula("16 + 8 * length").unwrap().as_linear(),
-            Some(Linear { base: 16, scale: 8, offset: 12, width: 4, shift: 0 })
+            Some(Linear { base: 16, scale: 8, offset: 12, shift: 0, mask: u32::MAX })
         );
         assert_eq!(
             formula("2 * slot + slot * smi[slot]").unwrap().as_linear(),
-            Some(Linear { base: 8, scale: 4, offset: 4, width: 4, shift: 1 })
+            Some(Linear { base: 8, scale: 4, offset: 4, shift: 1, mask: u32::MAX >> 1 })
         );
     }
 

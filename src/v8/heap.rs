@@ -1,10 +1,11 @@
 //! One isolate's heap, and the step from a pointer to the object behind it.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, RwLock};
 
 use rustc_hash::FxHashMap;
 
+use super::inspect::Heading;
 use super::isolate::Isolate;
 use super::layout::{Kind, Layout, SizeRule, TypeInfo};
 use super::objects::{Object, ScriptLines};
@@ -28,6 +29,8 @@ pub struct Heap {
     pub(super) script_lines: ScriptLines,
     /// For long concatenated strings and a number of characters, the part that has those.
     pub(super) first_parts: Mutex<FxHashMap<(Address, usize), Address>>,
+    /// By hidden class.
+    pub(super) headings: RwLock<FxHashMap<Address, Arc<Heading>>>,
     pub(super) native_contexts: OnceLock<Vec<Address>>,
     /// The first map of maps, and the last of a realm's own to be seen.
     meta_maps: (Tagged, AtomicU64),
@@ -67,6 +70,7 @@ impl Heap {
             pages,
             script_lines: ScriptLines::default(),
             first_parts: Mutex::default(),
+            headings: RwLock::default(),
             native_contexts: OnceLock::new(),
             meta_maps: (Tagged::pointing_to(meta_map), AtomicU64::new(Tagged::pointing_to(meta_map).0)),
             dumped,
@@ -94,7 +98,7 @@ impl Heap {
     }
 
     /// From where an object starts to the end of its page.
-    #[inline]
+    #[inline(always)]
     pub(super) fn bytes_from(&self, address: Address) -> Option<&[u8]> {
         let on_page = |index| {
             let page = self.pages.get(index);
@@ -105,17 +109,18 @@ impl Heap {
     }
 
     /// The address and bytes of the object, or of its new copy if the collector was moving it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn current_copy(&self, address: Address) -> Option<(Address, &[u8])> {
         let bytes = self.bytes_from(address)?;
-        match self.forwarding_address(address, bytes) {
+        let has_map = bytes.first().is_some_and(|low| low % 2 == 1);
+        match (!has_map).then(|| self.forwarding_address(address, bytes)).flatten() {
             Some(copy) => Some((copy, self.bytes_from(copy)?)),
             None => Some((address, bytes)),
         }
     }
 
     /// While the collector moves an object, the old copy says where the new one is in place of its map.
-    #[inline]
+    #[cold]
     pub(super) fn forwarding_address(&self, address: Address, bytes: &[u8]) -> Option<Address> {
         let word = self.tagging.read(bytes, 0).filter(|word| word.0 % WORD as u64 == 0 && word.0 != 0)?;
         let Some(cage) = self.tagging.cage() else { return Some(Address(word.0)) };

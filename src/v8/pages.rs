@@ -120,6 +120,7 @@ impl Pages {
     }
 
     /// Unlike `of_object`, also for an address far into a large object.
+    #[inline(never)]
     pub fn containing(&self, address: Address) -> Option<PageIndex> {
         let index = self.list.partition_point(|page| page.address <= address).checked_sub(1)?;
         (address - self.list[index].address < self.list[index].size).then_some(PageIndex(index as u32))

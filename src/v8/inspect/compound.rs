@@ -1,7 +1,7 @@
 //! Objects, arrays, collections and functions: a heading, then members between brackets.
 
 use super::literals::{more, string_literal, typed_element};
-use super::{Inspector, date_literal};
+use super::{Heading, Inspector, date_literal};
 use crate::v8::layout::Kind;
 use crate::v8::objects::{Function, Key, Object, Property, Text, Value};
 
@@ -52,11 +52,12 @@ impl<'h> Inspector<'h> {
             }
             return Some(format!("[Circular *{}]", circular_number(&self.circular)?));
         }
-        let class = object.constructor_name();
+        let heading = object.heading();
+        let class = &heading.class;
         if class == "Buffer" && object.kind() == Kind::TypedArray {
             return Some(format!("<Buffer {}>", self.hex_bytes(object)?));
         }
-        let frame = self.frame(object, &class)?;
+        let frame = self.frame(object, &heading)?;
         if let Some(size) = large_dictionary_size(object).filter(|_| !self.is_on_show()) {
             return Some(frame.around(&[more(size as u64, "member")]));
         }
@@ -70,7 +71,7 @@ impl<'h> Inspector<'h> {
         Some(circular_number(&self.circular).map_or_else(|| text.clone(), |number| format!("<ref *{number}> {text}")))
     }
 
-    fn frame(&mut self, object: Object<'h>, class: &str) -> Option<Frame> {
+    fn frame(&mut self, object: Object<'h>, Heading { class, tag }: &Heading) -> Option<Frame> {
         let fields = &object.layout().object;
         Some(match object.kind() {
             Kind::Array if !object.has_sound_length() => return None,
@@ -81,11 +82,9 @@ impl<'h> Inspector<'h> {
                 Frame::list(format!("{class}({})", object.byte_range()?.1 / object.element_type()?.size() as u64))
             }
             Kind::Proxy => Frame::list("Proxy"),
-            Kind::JsMap | Kind::JsSet => Frame::braces(format!(
-                "{class}({}){}",
-                object.collection_table()?.entry_count()?,
-                tag_suffix(object, class)
-            )),
+            Kind::JsMap | Kind::JsSet => {
+                Frame::braces(format!("{class}({}){tag}", object.collection_table()?.entry_count()?))
+            }
             Kind::Function => Frame::alone(function_heading(object.as_function()?)),
             Kind::BoundFunction => {
                 let target = object.field(object.layout().function.bound_target)?.as_function();
@@ -112,11 +111,7 @@ impl<'h> Inspector<'h> {
                 ))
             }
             _ if object.hidden_class()?.prototype().is_none() => Frame::braces("[Object: null prototype]"),
-            _ => Frame::braces(
-                Some(format!("{class}{}", tag_suffix(object, class)))
-                    .filter(|heading| heading != "Object")
-                    .unwrap_or_default(),
-            ),
+            _ => Frame::braces(Some(format!("{class}{tag}")).filter(|heading| heading != "Object").unwrap_or_default()),
         })
     }
 
@@ -231,20 +226,6 @@ impl<'h> Inspector<'h> {
 
 const NOT_IN_DUMP: &str = "not in the dump";
 
-impl<'h> Object<'h> {
-    /// Unlike a snapshot, `util.inspect` asks only for the nearest `constructor`: a subclass of Map is no "Map".
-    fn constructor_name(&self) -> std::borrow::Cow<'h, str> {
-        let named = |holder: Object<'h>| holder.get_known("constructor_string")?.as_function()?.own_name();
-        self.prototype_chain().skip(1).find_map(named).unwrap_or_else(|| self.class_name())
-    }
-}
-
-/// ` [Map]` for a subclass of Map.
-fn tag_suffix(object: Object, class: &str) -> String {
-    let tag = object.prototype_chain().skip(1).find_map(|holder| holder.get_known("to_string_tag_symbol")?.name_text());
-    tag.filter(|tag| tag != class).map_or(String::new(), |tag| format!(" [{tag}]"))
-}
-
 /// The enumerable ones, and `#private` fields, which a debugger should not hide.
 fn shown_properties(object: Object) -> Vec<Property> {
     let mut properties = object.properties();
@@ -296,7 +277,7 @@ fn key_literal(key: Key) -> String {
 fn function_heading(function: Function) -> String {
     let name = function.own_name();
     if !function.is_class() {
-        let family = function.constructor_name();
+        let family = &function.heading().class;
         return name.map_or_else(|| format!("[{family} (anonymous)]"), |name| format!("[{family}: {name}]"));
     }
     let base = function.prototype_chain().nth(1).and_then(|base| base.as_function()?.own_name());

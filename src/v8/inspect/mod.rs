@@ -1,8 +1,10 @@
 //! Values on one line, as Node's `util.inspect` writes them.
 
 mod compound;
+mod heading;
 mod literals;
 
+pub(super) use heading::Heading;
 pub use literals::typed_element;
 
 use self::literals::{date_literal, number_literal, string_literal};

@@ -16,7 +16,7 @@ use crate::v8::pages::{NEW_SPACE, PAGE_ALIGNMENT, READ_ONLY_SPACE};
 use crate::v8::tagged::{COMPRESSED, Tagging, WORD, number_at};
 
 /// The map of maps is among the first objects of the read-only space.
-const META_MAP_WITHIN: usize = 0x4000;
+const META_MAP_WITHIN: usize = 0x3000;
 /// Below those of JavaScript objects, and above those of strings.
 const MAP_TYPES: std::ops::Range<u64> = 64..1024;
 /// A map's third bit field begins with ten bits that are all set until its object is enumerated.
@@ -45,7 +45,11 @@ struct Voter {
 }
 
 pub fn find(memory: &Memory, candidates: &Candidates) -> Result<Found, Failure> {
-    let (meta_map, slot_size) = candidates.list.par_iter().find_map_first(meta_map_on).ok_or(Failure::NoHeap)?;
+    // The read-only space has one, and in newer versions so has each realm.
+    let meta_maps: Vec<(Address, usize)> = candidates.list.par_iter().filter_map(meta_map_on).collect();
+    let &(meta_map, slot_size) = meta_maps.first().ok_or(Failure::NoHeap)?;
+    let has_meta_map =
+        |page: Address| meta_maps.binary_search_by_key(&page, |&(map, _)| map - map.0 % PAGE_ALIGNMENT).is_ok();
     let tagging = Tagging::around(meta_map, slot_size);
     let map_of = |object: Address| tagging.read_at(memory, object)?.strong();
     let is_object =
@@ -65,7 +69,9 @@ pub fn find(memory: &Memory, candidates: &Candidates) -> Result<Found, Failure> 
                 |&word: &u64| (1..=MAX_AREA_OFFSET).contains(&(Address(word) - voter.page)) && is_object(Address(word));
             voter.words.iter().position(is_first)
         };
-        let voters = candidates.list.iter().filter_map(|candidate| {
+        // A read-only page lacks some fields that look like the wanted ones on any other, so one must have a vote.
+        let with_meta_maps = candidates.list.iter().filter(|candidate| has_meta_map(candidate.0)).take(VOTERS / 2);
+        let voters = with_meta_maps.chain(&candidates.list).filter_map(|candidate| {
             let voter = Voter {
                 page: candidate.0,
                 words: members(memory, metadata_of(candidate)?, HEADER_WORDS * WORD).collect(),
