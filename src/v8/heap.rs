@@ -209,34 +209,6 @@ impl Heap {
         (self.tagging.size()..=bytes.len()).contains(&size).then_some(size)
     }
 
-    /// Whether an object, free space, or the end of what is allocated is at `offset` from `address`, which `rest` is
-    /// the bytes of.
-    pub(super) fn is_boundary(&self, address: Address, rest: &[u8], offset: usize) -> bool {
-        let Some(word) = self.tagging.read(rest, offset) else { return offset == rest.len() };
-        let (next, page) = (address + offset as u64, self.pages.of_object(address).map(|page| self.pages.get(page)));
-        // Among compressed fields too many Smis would pass for a forwarding address.
-        let has_moved = || {
-            let copy = self.forwarding_address(next, &rest[offset..]).filter(|_| self.tagging.cage().is_none())?;
-            self.shape(self.tagging.read(self.bytes_from(copy)?, 0)?)
-        };
-        page.is_some_and(|page| page.unused.iter().any(|gap| gap.start == next))
-            || self.shape(word).or_else(has_moved).is_some()
-    }
-
-    /// A word of raw data can look like a map's address, but hardly also have the size that leads to another.
-    #[cold]
-    pub(super) fn distance_to_next(&self, address: Address, rest: &[u8]) -> usize {
-        let leads_on = |offset: usize| {
-            let shape = self.tagging.read(rest, offset).and_then(|word| self.shape(word));
-            shape.filter(|shape| !matches!(shape.size, SizeRule::Open)).is_none_or(|shape| {
-                let size = self.size(&shape, address + offset as u64, &rest[offset..]);
-                size.is_some_and(|size| self.is_boundary(address, rest, offset + size))
-            })
-        };
-        let mut offsets = (self.tagging.size()..rest.len()).step_by(self.tagging.size());
-        offsets.find(|&offset| self.is_boundary(address, rest, offset) && leads_on(offset)).unwrap_or(rest.len())
-    }
-
     pub(super) fn evaluate(&self, formula: &Formula, object: Address, bytes: &[u8]) -> Option<usize> {
         let read = |address: u64, width: u8| {
             let own = bytes.get((Address(address) - object) as usize..);

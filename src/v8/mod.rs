@@ -1,6 +1,7 @@
 //! Isolates, spaces, pages, objects, values and roots, read through a dump and a table.
 
 mod blink;
+mod boundaries;
 mod census;
 mod discovery;
 mod frames;

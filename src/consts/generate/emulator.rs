@@ -66,7 +66,7 @@ impl<'a> Emulator<'a> {
         None
     }
 
-    pub fn registers(&self) -> impl Iterator<Item = u64> {
+    pub fn registers(&self) -> impl Iterator<Item = u64> + use<> {
         self.registers.into_iter()
     }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::emulator::{Emulator, SCRATCH};
 use super::image::Image;
 
@@ -24,16 +26,16 @@ pub fn names(image: &Image) -> Result<BTreeMap<u16, String>, String> {
     let name_of = |number: u16| {
         let mut emulator = Emulator::call(image, printer, [SCRATCH, number.into()]);
         for _ in 0..MAX_INSTRUCTIONS {
+            let before = emulator.registers();
             emulator.step()?;
-            if let Some(name) =
-                emulator.registers().find_map(|value| image.text_at(value).filter(|text| is_type_name(text)))
-            {
+            let mut changed = emulator.registers().zip(before).filter(|(now, before)| now != before);
+            if let Some(name) = changed.find_map(|(value, _)| image.text_at(value).filter(|text| is_type_name(text))) {
                 return Some((number, name.to_owned()));
             }
         }
         None
     };
-    let mut names: BTreeMap<u16, String> = (0..TYPE_LIMIT).filter_map(name_of).collect();
+    let mut names: BTreeMap<u16, String> = (0..TYPE_LIMIT).into_par_iter().filter_map(name_of).collect();
     // The embedder's types are printed by number.
     let first_of_embedder = image.debug_constants().find(|&(constant, _)| constant == "APIObjectType");
     names.extend(first_of_embedder.map(|(_, number)| (number as u16, "JS_API_OBJECT_TYPE".to_owned())));
