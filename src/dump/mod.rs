@@ -79,10 +79,6 @@ pub struct Crash {
 }
 
 impl Thread {
-    pub fn pc(&self) -> Option<Address> {
-        self.registers.pc()
-    }
-
     pub fn sp(&self) -> Option<Address> {
         self.registers.sp()
     }
