@@ -15,7 +15,7 @@ use serde_json::Value;
 use crate::support::runtime::{Run, node, program};
 use crate::support::{json, rows, warning_codes};
 
-/// What `known-objects.js` keeps, and what it has dropped or holds only weakly.
+/// What `known-objects.js` and `any-runtime.js` keep, and what they have dropped. Only the first has `WeaklyHeld`.
 const KNOWN_COUNTS: [(&str, u64); 8] = [
     ("Kept", 100_000),
     ("InMap", 1000),

@@ -6,20 +6,9 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use super::{number, path_to, total};
+use super::{assert_known_counts, number, path_to, total};
 use crate::support::runtime::{Run, Running, corpus, emulated_node, from_conda, node, program, python_with};
 use crate::support::{heapgrok, json, named, refusal, rows, stdout, warning_codes};
-
-/// What `any-runtime.js` keeps, and what it has dropped.
-const COUNTS: [(&str, u64); 7] = [
-    ("Kept", 100_000),
-    ("InMap", 1000),
-    ("OfLiveKey", 300),
-    ("WithBuffer", 5),
-    ("Captured", 1),
-    ("Dropped", 0),
-    ("OfDeadKey", 0),
-];
 
 const VALUES: [(&str, &str); 30] = [
     ("smi", "-42"),
@@ -74,8 +63,7 @@ fn assert_all_is_read(dump: &Path, slot: u64, table_source: &str) {
     assert_eq!(summary["table_source"], table_source);
     assert!(number(&summary["unexplained_size"]) * 50 < number(&summary["explained_size"]), "{summary}");
 
-    let classes = json("classes", dump, &[]);
-    assert_eq!(COUNTS.map(|(name, _)| (name, total(&classes, name, "count"))), COUNTS);
+    let classes = assert_known_counts(dump, "any-runtime.js");
     let faults = ["unreadable_pages", "damaged_objects", "missing_pages"];
     assert!(!warning_codes(&classes).iter().any(|code| faults.contains(code)), "{}", classes["warnings"]);
     // A header of three slots and three fields; and then a boxed double and a short string.
