@@ -74,6 +74,23 @@ impl<'a> Finder<'a> {
         marks.collect()
     }
 
+    /// Whether a space points to a page that the process had and the dump lacks. If all of its pages are lost, nothing
+    /// else tells.
+    pub fn has_space_with_lost_page(&self) -> bool {
+        let (memory, fields) = (self.memory, self.fields);
+        let page_of = |word: Address| {
+            let is_metadata = memory.u64(word + fields.heap as u64) == Some(self.place.heap.0);
+            let area = memory.u64(word + fields.area_start as u64).filter(|_| is_metadata);
+            area.map_or(word, |area| Address(area - area % PAGE_ALIGNMENT))
+        };
+        let is_lost = |page: Address| {
+            page.0.is_multiple_of(PAGE_ALIGNMENT)
+                && memory.region_at(page).is_none()
+                && memory.mapping_at(page).is_some_and(|mapping| mapping.readable && !mapping.is_file_backed)
+        };
+        self.spaces().flat_map(|space| members(memory, space, SPACE_SIZE)).map(Address).map(page_of).any(is_lost)
+    }
+
     fn space_id(&self, space: Address) -> Option<u32> {
         self.memory.u32(space + self.fields.space_id as u64)
     }

@@ -61,6 +61,7 @@ pub fn pages(memory: &Memory, layout: &Layout, place: IsolatePlace, headers: &[H
         read_only.flat_map(|header| read_only_pieces(memory, header, layout.slot_size)).collect();
 
     let is_partial = read_only.is_empty()
+        || finder.has_space_with_lost_page()
         || pages
             .iter()
             .any(|(header, page)| page.is_in_use() && (page.missing_bytes() > 0 || lists.adjoins_missing_page(header)));

@@ -1,15 +1,17 @@
 //! Dumps of processes that were out of memory, collecting or idle, and dumps that are cut short or of another format.
 
+use std::collections::BTreeSet;
 use std::fs::File;
-
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
+use goblin::elf::Elf;
 use heapgrok::dump::{Dump, FileSearch};
 use heapgrok::input::Input;
-use heapgrok::v8::Engine;
+use heapgrok::v8::{Engine, Page};
 
 use super::{assert_known_counts, known_objects, number, path_to, total};
 use crate::support::runtime::{LATEST_NODES, Run, Running, node, program};
@@ -88,12 +90,17 @@ fn a_full_minidump_gives_the_same_classes_as_the_core() {
     }
 }
 
+fn pages_in_use(core: &Path) -> Vec<Page> {
+    let dump = Arc::new(Dump::open(Arc::new(Input::open(core).unwrap()), &FileSearch::default()).unwrap());
+    let heap = Engine::find(&dump, None).unwrap().heaps.remove(0);
+    heap.pages.all().iter().filter(|page| page.is_in_use()).cloned().collect()
+}
+
 /// An offset in the file that has half of the heap's pages before it, and the read-only ones, without which a core
 /// that has lost its Isolate too cannot be read. Also whether any page comes after it: V8 puts them at random addresses.
 fn middle_of_heap(core: &Path) -> (u64, bool) {
-    let dump = Arc::new(Dump::open(Arc::new(Input::open(core).unwrap()), &FileSearch::default()).unwrap());
-    let heap = Engine::find(&dump, None).unwrap().heaps.remove(0);
-    let pages = heap.pages.all().iter().filter(|page| page.is_in_use());
+    let pages = pages_in_use(core);
+    let pages = pages.iter();
     let mut ends: Vec<usize> = pages.clone().filter(|page| !page.is_read_only()).map(|page| page.in_file.end).collect();
     ends.sort_unstable();
     let read_only_end = pages.filter(|page| page.is_read_only()).map(|page| page.in_file.end).max().unwrap();
@@ -114,5 +121,37 @@ fn a_core_that_is_cut_short_gives_what_it_has() {
             "{version}: {codes:?}"
         );
         assert!(number(&types["total_count"]) > 1000, "{version}: {}", types["total_count"]);
+    }
+}
+
+/// No page that remains then has a missing neighbour. A cut does this by chance, and emptied segments do it at will.
+#[test]
+fn a_core_that_lacks_a_whole_space_says_so() {
+    const FILE_SIZE_IN_HEADER: u64 = 32;
+    for version in LATEST_NODES {
+        let run = Run::crash(&node(version), &[&program("session-leak.js"), "20000"]);
+        assert!(!warning_codes(&json("types", run.core(), &[])).contains(&"missing_pages"), "{version}");
+        let (pages, input) = (pages_in_use(&run.core()), Input::open(&run.core()).unwrap());
+        let (elf, core) = (Elf::parse(input.bytes()).unwrap(), File::options().write(true).open(run.core()).unwrap());
+        let spaces: BTreeSet<_> = pages.iter().filter(|page| !page.is_read_only()).map(|page| page.space).collect();
+        assert!(spaces.len() >= 4, "{version}: {spaces:?}");
+        for space in spaces {
+            let set_sizes = |size: fn(u64) -> u64| {
+                for (segment, index) in elf.program_headers.iter().zip(0..) {
+                    let is_in_it =
+                        |page: &Page| page.space == space && segment.vm_range().contains(&(page.address.0 as usize));
+                    if pages.iter().any(is_in_it) {
+                        let offset =
+                            elf.header.e_phoff + index * u64::from(elf.header.e_phentsize) + FILE_SIZE_IN_HEADER;
+                        core.write_all_at(&size(segment.p_filesz).to_le_bytes(), offset).unwrap();
+                    }
+                }
+            };
+            set_sizes(|_| 0);
+            let summary = json("summary", run.core(), &[]);
+            let codes = warning_codes(&summary);
+            assert!(codes.contains(&"missing_pages") || codes.contains(&"no_heap"), "{version}, {space}: {codes:?}");
+            set_sizes(|size| size);
+        }
     }
 }
