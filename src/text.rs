@@ -17,7 +17,7 @@ pub fn plural(number: u64, noun: &str) -> String {
 /// A size in decimal units, as DevTools shows it: `812 B`, `4.9 MB`.
 pub fn bytes(size: u64) -> String {
     if size < 1000 {
-        return format!("{size} B");
+        return [itoa::Buffer::new().format(size), " B"].concat();
     }
     let mut scaled = size as f64 / 1000.0;
     for unit in ["kB", "MB", "GB"] {
@@ -49,10 +49,25 @@ pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+/// Tests sixteen bytes at a time, which takes a `test` without branches.
+#[inline]
+pub fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    let (bytes, all) = (text.as_bytes(), |bytes: &[u8; 16]| bytes.iter().fold(true, |all, &byte| all & test(byte)));
+    match bytes.last_chunk() {
+        Some(last) => bytes.as_chunks().0.iter().all(all) && all(last),
+        None => bytes.iter().all(|&byte| test(byte)),
+    }
+}
+
+/// Whether `text` can stand between two of `quote` as it is. Nearly all can, and this tells much faster than escaping it.
+#[inline]
+pub fn is_plain_within(text: &str, quote: u8) -> bool {
+    all_bytes(text, |byte| matches!(byte, b' '..=b'~') & (byte != quote) & (byte != b'\\'))
+}
+
 /// Text that stays on one line and sends the terminal no commands.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'));
-    if is_plain || !text.contains(is_unprintable) {
+    if all_bytes(text, |byte| matches!(byte, b' '..=b'~')) || !text.contains(is_unprintable) {
         return Cow::Borrowed(text);
     }
     let mut safe = String::with_capacity(text.len() + 8);

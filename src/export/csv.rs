@@ -24,16 +24,18 @@ pub fn write(report: &Report, limit: usize, out: &mut dyn Write) -> io::Result<(
 fn write_rows(table: &Table, is_tree: bool, limit: usize, out: &mut dyn Write) -> io::Result<()> {
     write_records(out, [is_tree.then(|| "depth".to_owned()).into_iter().chain(keys(table)).collect()])?;
     Walk::new(table, Some(limit)).write(out, |batch, bytes| {
-        let mut writer = csv::Writer::from_writer(bytes);
+        let (mut writer, mut record) = (csv::Writer::from_writer(bytes), csv::ByteRecord::new());
         batch.for_each(|entry| {
             let Entry::Row { table, row, depth, .. } = entry else { return Ok(()) };
+            let mut digits = itoa::Buffer::new();
+            record.clear();
             if is_tree {
-                writer.write_field(itoa::Buffer::new().format(depth))?;
+                record.push_field(digits.format(depth).as_bytes());
             }
             for (column, _) in table.columns_for_scripts() {
-                writer.write_field(&*field(&table.cell(row, column)))?;
+                record.push_field(field(&table.cell(row, column), &mut digits).as_bytes());
             }
-            Ok(writer.write_record(None::<&str>)?)
+            Ok(writer.write_byte_record(&record)?)
         })?;
         writer.flush()
     })
@@ -71,14 +73,14 @@ fn write_fields(report: &Report, limit: usize, out: &mut dyn Write) -> io::Resul
     let mut lines = vec![vec!["field".to_owned(), "value".to_owned()]];
     for section in &report.sections {
         match section {
-            Section::Headline { key, text } => lines.push(vec![(*key).to_owned(), field(text).into()]),
+            Section::Headline { key, text } => lines.push(vec![(*key).to_owned(), owned_field(text)]),
             Section::Listing { key, text, .. } => lines.push(vec![(*key).to_owned(), defused(text).into()]),
             Section::Facts(facts) => {
                 let prefix = facts.key.map_or(String::new(), |key| format!("{key}."));
                 let entries = facts.entries.iter().filter(|fact| fact.audience.includes_scripts());
                 lines.extend(
                     entries
-                        .map(|fact| vec![defused(&format!("{prefix}{}", fact.key)).into(), field(&fact.value).into()]),
+                        .map(|fact| vec![defused(&format!("{prefix}{}", fact.key)).into(), owned_field(&fact.value)]),
                 );
             }
             Section::Table(table) => {
@@ -108,19 +110,22 @@ fn keys(table: &Table) -> impl Iterator<Item = String> {
 }
 
 fn cells(table: &Table, row: usize) -> Vec<String> {
-    table.columns_for_scripts().map(|(column, _)| field(&table.cell(row, column)).into()).collect()
+    table.columns_for_scripts().map(|(column, _)| owned_field(&table.cell(row, column))).collect()
 }
 
-fn field(value: &Value) -> Cow<'_, str> {
+fn owned_field(value: &Value) -> String {
+    field(value, &mut itoa::Buffer::new()).into()
+}
+
+fn field<'a>(value: &'a Value, digits: &'a mut itoa::Buffer) -> Cow<'a, str> {
     match value {
         Value::Absent | Value::Unknown => "".into(),
         Value::Flag(flag) => flag.to_string().into(),
-        Value::Address(_) | Value::Reference(_) => value.to_string().into(),
+        Value::Address(_) | Value::Reference(_) => value.shown(),
         Value::Text(text) | Value::Private { text, .. } => defused(text),
-        _ => match value.amount() {
-            Some(amount) => itoa::Buffer::new().format(amount).to_owned().into(),
-            None => defused(&value.to_string()).into_owned().into(),
-        },
+        Value::Number(number) | Value::Worded(number, _) => digits.format(*number).into(),
+        Value::Count(amount) | Value::Bytes(amount) | Value::Microseconds(amount) => digits.format(*amount).into(),
+        Value::List(_) | Value::Record(_) => defused(&value.shown()).into_owned().into(),
     }
 }
 

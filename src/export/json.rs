@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::walk::{Entry, Walk};
-use crate::report::{Facts, Report, Section, Shape, Table};
+use crate::report::{Facts, Report, Section, Shape, Table, Value};
 use crate::text;
 
 const SCHEMA: u32 = 1;
@@ -40,8 +40,7 @@ struct Printable;
 
 impl serde_json::ser::Formatter for Printable {
     fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
-        const DELETE: u8 = 0x7f;
-        if fragment.bytes().fold(0, u8::max) < DELETE {
+        if text::all_bytes(fragment, |byte| byte <= b'~') {
             return out.write_all(fragment.as_bytes());
         }
         fragment.chars().try_for_each(|character| match text::is_unprintable(character) {
@@ -69,11 +68,15 @@ fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<(
     let write_entry = |entry: Entry, out: &mut Vec<u8>| match entry {
         Entry::Row { table: rows, row, depth, below } => {
             if depth > 0 || !is_one_object {
-                writeln!(out, "{}", comma(row))?;
+                out.extend_from_slice(if row == 0 { b"\n" } else { b",\n" });
             }
             write_cells(rows, row, out)?;
             match below {
-                Some(below) => write!(out, ",\"{}\":[", below.key),
+                Some(below) => {
+                    out.push(b',');
+                    write_plain(out, below.key);
+                    out.write_all(b":[")
+                }
                 None if depth < table.export_depth && rows.shape != Shape::Rows => out.write_all(b",\"children\":[]}"),
                 None => out.write_all(b"}"),
             }
@@ -97,10 +100,28 @@ fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<(
 fn write_cells(table: &Table, row: usize, out: &mut Vec<u8>) -> io::Result<()> {
     out.push(b'{');
     for (index, (column, heading)) in table.columns_for_scripts().enumerate() {
-        [comma(index), "\"", heading.key, "\":"].iter().for_each(|part| out.extend_from_slice(part.as_bytes()));
-        write_value(out, &table.cell(row, column))?;
+        if index > 0 {
+            out.push(b',');
+        }
+        write_plain(out, heading.key);
+        out.push(b':');
+        match &table.cell(row, column) {
+            Value::Reference(text) | Value::Text(text) | Value::Private { text, .. }
+                if text::is_plain_within(text, b'"') =>
+            {
+                write_plain(out, text)
+            }
+            value => write_value(out, value)?,
+        }
     }
     Ok(())
+}
+
+#[inline]
+fn write_plain(out: &mut Vec<u8>, text: &str) {
+    out.push(b'"');
+    out.extend_from_slice(text.as_bytes());
+    out.push(b'"');
 }
 
 fn comma(index: usize) -> &'static str {

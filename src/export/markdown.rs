@@ -1,5 +1,6 @@
 //! GitHub-flavoured Markdown, to paste into a ticket.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::outline;
@@ -48,8 +49,8 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
         return writeln!(out, "{}", escaped(&table.when_empty));
     }
     let columns = || table.columns_for_people();
-    write_line(out, columns().map(|(_, column)| column.title.to_owned()))?;
-    write_line(out, columns().map(|(index, _)| table.cell(0, index).amount().map_or("---", |_| "--:").to_owned()))?;
+    write_line(out, columns().map(|(_, column)| column.title))?;
+    write_line(out, columns().map(|(index, _)| table.cell(0, index).amount().map_or("---", |_| "--:")))?;
     let write_entry = |entry: Entry, out: &mut Vec<u8>| {
         let cells = match entry {
             Entry::Row { table, row, depth, .. } => outline::cells(table, row, depth, TREE_STEP),
@@ -57,37 +58,42 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
             Entry::End { omitted, depth: 0, .. } => return writeln!(out, "\n{}", outline::omission(omitted)),
             Entry::End { omitted, depth, .. } => outline::omission_cells(table, omitted, depth, TREE_STEP),
         };
-        write_line(out, columns().zip(cells).map(|((_, column), value)| cell(column, &value)))
+        write_line(out, columns().zip(&cells).map(|((_, column), value)| cell(column, value)))
     };
     Walk::new(table, limit).write(out, |batch, bytes| batch.for_each(|entry| write_entry(entry, bytes)))
 }
 
-fn write_line(out: &mut dyn Write, cells: impl Iterator<Item = String>) -> io::Result<()> {
-    writeln!(out, "| {} |", cells.collect::<Vec<_>>().join(" | "))
+fn write_line(out: &mut dyn Write, cells: impl Iterator<Item = impl AsRef<str>>) -> io::Result<()> {
+    let mut line = String::with_capacity(outline::USUAL_LINE_LENGTH);
+    cells.for_each(|cell| line.extend(["| ", cell.as_ref(), " "]));
+    out.write_all((line + "|\n").as_bytes())
 }
 
-fn cell(column: &Column, value: &Value) -> String {
+fn cell<'a>(column: &Column, value: &'a Value) -> Cow<'a, str> {
     match (value, column.share(value)) {
-        (_, Some(share)) => format!("{value} ({:.1}%)", share * 100.0),
-        (Value::Address(_) | Value::Reference(_), _) => format!("`{value}`"),
-        _ => escaped(&value.to_string()),
+        (_, Some(share)) => format!("{value} ({:.1}%)", share * 100.0).into(),
+        (Value::Address(_) | Value::Reference(_), _) => ["`", &value.shown(), "`"].concat().into(),
+        (Value::Number(_) | Value::Count(_) | Value::Bytes(_) | Value::Microseconds(_), _) => value.shown(),
+        _ => escaped(&value.shown()).into(),
     }
 }
 
 /// Text that makes no markup, link, mention or formula.
 fn escaped(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
     let text = text::printable(text);
-    for (index, character) in text.char_indices() {
-        let starts_link = || text[index..].starts_with("://") || character == '.' && text[..index].ends_with("www");
-        match character {
-            '<' => safe.push_str("&lt;"),
-            '>' => safe.push_str("&gt;"),
-            '&' => safe.push_str("&amp;"),
-            'a'..='z' | '0'..='9' | ' ' => safe.push(character),
-            _ if starts_link() || "\\`*_[]|~#$@".contains(character) => safe.extend(['\\', character]),
-            _ => safe.push(character),
-        }
+    let (mut safe, mut copied) = (String::with_capacity(text.len() + 8), 0);
+    for (index, byte) in text.bytes().enumerate() {
+        let (escape, resume) = match byte {
+            b'<' => ("&lt;", index + 1),
+            b'>' => ("&gt;", index + 1),
+            b'&' => ("&amp;", index + 1),
+            b'\\' | b'`' | b'*' | b'_' | b'[' | b']' | b'|' | b'~' | b'#' | b'$' | b'@' => ("\\", index),
+            b':' if text[index..].starts_with("://") => ("\\", index),
+            b'.' if text[..index].ends_with("www") => ("\\", index),
+            _ => continue,
+        };
+        safe.extend([&text[copied..index], escape]);
+        copied = resume;
     }
-    safe
+    safe + &text[copied..]
 }

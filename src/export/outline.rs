@@ -8,6 +8,7 @@ use crate::text;
 
 /// Deeper rows say their depth instead of moving further right, or a deep tree's text would grow quadratically.
 pub const MAX_INDENT: usize = 40;
+pub const USUAL_LINE_LENGTH: usize = 256;
 
 /// The tables below the shown rows, if they are of another kind than `table`: the frames of each thread, say.
 /// Each carries its own title.
@@ -32,7 +33,8 @@ pub fn write_groups(
 
 /// A row's cells for people, with the tree's indentation on the first one that holds text.
 pub fn cells(table: &Table, row: usize, depth: usize, step: &str) -> Vec<Value> {
-    let mut cells: Vec<Value> = table.columns_for_people().map(|(column, _)| table.cell(row, column)).collect();
+    let mut cells = Vec::with_capacity(table.columns.len());
+    cells.extend(table.columns_for_people().map(|(column, _)| table.cell(row, column)));
     if depth > 0
         && let Some(Value::Text(name) | Value::Private { text: name, .. }) =
             cells.iter_mut().find(|cell| matches!(cell, Value::Text(_) | Value::Private { .. }))

@@ -1,5 +1,6 @@
 //! Plain text in aligned columns.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
@@ -15,7 +16,6 @@ const BAR_WIDTH: usize = 10;
 const MAX_COLUMN_WIDTH: usize = 56;
 /// Column widths come from this many rows, so that a long table streams.
 const MEASURED_ROWS: usize = 1000;
-const USUAL_LINE_LENGTH: usize = 256;
 
 /// Deeper than the calls of any real program go. Past it, the text would grow with the square of the depth.
 const MAX_OUTLINE_DEPTH: usize = 2000;
@@ -143,13 +143,17 @@ impl<'a> Grid<'a> {
 
     fn line(&self, cells: &[Value]) -> String {
         let last = self.columns.iter().rposition(|slot| slot.width.is_some());
-        let mut line = String::with_capacity(USUAL_LINE_LENGTH);
+        let mut line = String::with_capacity(outline::USUAL_LINE_LENGTH);
         for (index, (slot, cell)) in self.columns.iter().zip(cells).enumerate() {
             let Some(width) = slot.width else { continue };
-            let whole = cell.to_string();
-            let shown = if Some(index) == last { whole.as_str().into() } else { text::clipped(&whole, slot.max_width) };
-            let padding = " ".repeat(width.min(slot.max_width).saturating_sub(shown.width()));
-            line.extend(if slot.is_numeric { [MARGIN, &padding, &shown] } else { [MARGIN, &shown, &padding] });
+            let whole = cell.shown();
+            let shown = if Some(index) == last { Cow::from(&*whole) } else { text::clipped(&whole, slot.max_width) };
+            let used = if shown.is_ascii() { shown.len() } else { shown.width() };
+            let padding = std::iter::repeat_n(' ', width.min(slot.max_width).saturating_sub(used));
+            line += MARGIN;
+            line.extend(padding.clone().filter(|_| slot.is_numeric));
+            line += &shown;
+            line.extend(padding.filter(|_| !slot.is_numeric));
             let share = slot.column.share(cell);
             if slot.column.share_of.is_some() {
                 line += &format!(" {:>6}", share.map_or(String::new(), |share| format!("{:.1}%", share * 100.0)));

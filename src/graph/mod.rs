@@ -30,7 +30,7 @@ pub use dominators::Retention;
 pub use ids::Ids;
 pub use paths::Path;
 pub use phrasing::Detail;
-pub use reference::{Origin, Reference, Step, quoted};
+pub use reference::{Origin, Reference, Step, quoted, write_quoted};
 pub use source::{ClassName, EdgeName, Location, NodeTest, Placement, Source, TextTest};
 pub use tag::{EdgeFlag, EdgeKind, EdgeTag, NodeFlag, NodeKind, NodeTag};
 pub use totals::{ClassTotal, Statistics, class_table};

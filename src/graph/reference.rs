@@ -12,6 +12,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use crate::error::Error;
+use crate::text;
 
 /// `0x3f2a0041`, `@1234` or `globalThis`, and then any steps: `.app.users[3]["a b"].get("k1")`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,7 +80,16 @@ fn string(text: &str) -> IResult<&str, String> {
 
 /// `text` as a string literal, which is how previews and REFs write it.
 pub fn quoted(text: &str) -> String {
-    serde_json::to_string(text).expect("a string can be written to memory")
+    let mut literal = String::with_capacity(text.len() + 2);
+    write_quoted(&mut literal, text);
+    literal
+}
+
+pub fn write_quoted(out: &mut String, text: &str) {
+    match text::is_plain_within(text, b'"') {
+        true => out.extend(["\"", text, "\""]),
+        false => *out += &serde_json::to_string(text).expect("a string can be written to memory"),
+    }
 }
 
 impl fmt::Display for Step {

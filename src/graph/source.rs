@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::hash::BuildHasher;
 
+use compact_str::CompactString;
 use rustc_hash::FxBuildHasher;
 
 use super::{EdgeIndex, NameId, NodeIndex, Reference};
@@ -26,7 +27,7 @@ pub trait Source: Send + Sync {
     fn name(&self, node: NodeIndex) -> Cow<'_, str>;
 
     /// The REF that leads back to `node`.
-    fn reference(&self, node: NodeIndex) -> String;
+    fn reference(&self, node: NodeIndex) -> CompactString;
 
     fn find(&self, reference: &Reference) -> Result<NodeIndex>;
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::hash::Hasher;
 
+use compact_str::CompactString;
 use rustc_hash::FxHasher;
 
 use super::Snapshot;
@@ -73,8 +74,8 @@ impl Source for Snapshot {
         self.spell(self.names.get(self.graph.names[node.get()]))
     }
 
-    fn reference(&self, node: NodeIndex) -> String {
-        ["@", itoa::Buffer::new().format(self.id(node))].concat()
+    fn reference(&self, node: NodeIndex) -> CompactString {
+        CompactString::const_new("@") + itoa::Buffer::new().format(self.id(node))
     }
 
     fn find(&self, reference: &Reference) -> Result<NodeIndex> {

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::Snapshot;
-use crate::graph::{EdgeKind, EdgeName, NodeIndex, NodeKind, Source, quoted};
+use crate::graph::{EdgeKind, EdgeName, NodeIndex, NodeKind, Source, write_quoted};
 use crate::text;
 
 /// V8 writes this many characters of a string, unless told otherwise.
@@ -78,80 +78,99 @@ impl Snapshot {
         (kind == NodeKind::String).then(|| FxBuildHasher.hash_one((text, self.graph.sizes.get(node.get()), hash)))
     }
 
-    fn literal(&self, node: NodeIndex, width: usize) -> String {
-        if self.graph.kind(node) == NodeKind::SlicedString {
-            let parent = self.field(node, "parent").filter(|&parent| self.graph.kind(parent) == NodeKind::String);
-            return parent.map_or_else(
-                || self.name(node).into(),
-                |parent| format!("a slice of {}", self.literal(parent, width)),
-            );
+    fn write_literal(&self, out: &mut String, node: NodeIndex, width: usize) {
+        if self.graph.kind(node) != NodeKind::SlicedString {
+            let (text, is_whole) = self.text_within(node, MAX_PIECES_PREVIEWED);
+            return write_quoted(out, &text::clipped(&if is_whole { text } else { text + "…" }, width));
         }
-        let (text, is_whole) = self.text_within(node, MAX_PIECES_PREVIEWED);
-        quoted(&text::clipped(&if is_whole { text } else { text + "…" }, width))
+        match self.field(node, "parent").filter(|&parent| self.graph.kind(parent) == NodeKind::String) {
+            Some(parent) => {
+                *out += "a slice of ";
+                self.write_literal(out, parent, width);
+            }
+            None => *out += &self.name(node),
+        }
     }
 
     /// A value as it stands inside another's preview.
     pub(super) fn brief(&self, node: NodeIndex) -> String {
+        let mut brief = String::new();
+        self.write_brief(&mut brief, node);
+        brief
+    }
+
+    fn write_brief(&self, out: &mut String, node: NodeIndex) {
+        let kind = self.graph.kind(node);
+        if kind.is_string() {
+            return self.write_literal(out, node, BRIEF_WIDTH);
+        }
         let name = self.name(node);
-        let spelled = match self.graph.kind(node) {
-            kind if kind.is_string() => return self.literal(node, BRIEF_WIDTH),
-            NodeKind::Closure if name.is_empty() => return "function".to_owned(),
-            NodeKind::Closure => return format!("function {name}"),
-            NodeKind::RegExp => return format!("/{name}/"),
+        let spelled = match kind {
+            NodeKind::Closure if name.is_empty() => return *out += "function",
+            NodeKind::Closure => return out.extend(["function ", &name]),
+            NodeKind::RegExp => return out.extend(["/", &name, "/"]),
             // Numbers have their value only in snapshots taken with `exposeNumericValues`.
             NodeKind::Number => self.field(node, "value"),
             NodeKind::Hidden if name == "system / Oddball" => {
                 self.graph.edges(node).find(|edge| edge.tag.is(EdgeKind::Hidden)).map(|edge| edge.target)
             }
-            kind if name.is_empty() => return ["(", kind.name(), ")"].concat(),
+            _ if name.is_empty() => return out.extend(["(", kind.name(), ")"]),
             _ => None,
         };
-        text::clipped(&spelled.map_or(name, |text| self.name(text)), PREVIEW_WIDTH).into_owned()
+        *out += &text::clipped(&spelled.map_or(name, |text| self.name(text)), PREVIEW_WIDTH);
     }
 
     pub(super) fn describe(&self, node: NodeIndex) -> String {
-        match self.graph.kind(node) {
-            kind if kind.is_string() => self.literal(node, PREVIEW_WIDTH),
-            NodeKind::Closure => match self.location(node) {
-                Some(location) => format!("{} at {location}", self.brief(node)),
-                None => self.brief(node),
-            },
-            NodeKind::Object => self.describe_object(node),
-            _ => self.brief(node),
+        let (kind, mut out) = (self.graph.kind(node), String::with_capacity(2 * PREVIEW_WIDTH));
+        if kind.is_string() {
+            self.write_literal(&mut out, node, PREVIEW_WIDTH)
+        } else {
+            self.write_brief(&mut out, node)
         }
+        match kind {
+            NodeKind::Closure => out.extend(self.location(node).map(|location| format!(" at {location}"))),
+            NodeKind::Object => self.write_members(&mut out, node),
+            _ => {}
+        }
+        out
     }
 
-    fn describe_object(&self, node: NodeIndex) -> String {
+    /// `out` holds the object's name.
+    fn write_members(&self, out: &mut String, node: NodeIndex) {
         let is_small = self.graph.edges(node).len() <= MAX_PREVIEW_EDGES;
         let table = is_small.then(|| self.field(node, "table")).flatten();
-        let name = self.brief(node);
+        let (name_length, is_set) = (out.len(), out.ends_with("Set"));
         let edges = |from| self.graph.edges(from).take(MAX_PREVIEW_EDGES).map(move |edge| (from, edge));
-        let items = edges(node).chain(table.into_iter().flat_map(edges)).filter_map(|(from, edge)| {
-            let value = || self.brief(edge.target);
-            match self.name_edge(from, edge) {
-                EdgeName::Property(name) if name == "__proto__" => None,
-                EdgeName::Property(name) | EdgeName::Variable(name) => Some([&name, ": ", &value()].concat()),
-                EdgeName::Index(_) if edge.tag.is(EdgeKind::Element) => Some(value()),
-                EdgeName::Entry(key) => Some(format!("{} => {}", if key.is_empty() { "?" } else { &key }, value())),
-                EdgeName::Key if name.ends_with("Set") => Some(value()),
-                _ => None,
-            }
-        });
-        let mut inside = String::with_capacity(2 * PREVIEW_WIDTH);
-        for item in items {
-            let separator = if inside.is_empty() { "" } else { ", " };
-            if inside.len() + item.len() > PREVIEW_WIDTH && !inside.is_empty() {
-                inside += ", …";
+        // The object's own internal edges are many, and none is a member.
+        let own = edges(node).filter(|(_, edge)| !edge.tag.is(EdgeKind::Internal) || edge.tag.is_weak_map_half());
+        for (from, edge) in own.chain(table.into_iter().flat_map(edges)) {
+            let name = self.name_edge(from, edge);
+            let label = match &name {
+                EdgeName::Property(name) if name == "__proto__" => continue,
+                EdgeName::Property(name) | EdgeName::Variable(name) => [name, ": "],
+                EdgeName::Index(_) if edge.tag.is(EdgeKind::Element) => ["", ""],
+                EdgeName::Entry(key) => [if key.is_empty() { "?" } else { key }, " => "],
+                EdgeName::Key if is_set => ["", ""],
+                _ => continue,
+            };
+            let (start, is_first) = (out.len(), out.len() == name_length);
+            out.extend([if is_first { " {" } else { ", " }, label[0], label[1]]);
+            self.write_brief(out, edge.target);
+            if !is_first && out.len() - name_length - " {, ".len() > PREVIEW_WIDTH {
+                out.replace_range(start.., ", …");
                 break;
             }
-            inside.extend([separator, &item]);
         }
-        match name.as_str() {
+        let (opening, closing) = match &out[..name_length] {
             // Numbers have no edges, so an object without any need not be empty.
-            _ if inside.is_empty() => name,
-            "Array" => ["[", &inside, "]"].concat(),
-            "Object" => ["{", &inside, "}"].concat(),
-            _ => [&name, " {", &inside, "}"].concat(),
+            _ if out.len() == name_length => return,
+            "Array" => (Some("["), ']'),
+            "Object" => (Some("{"), '}'),
+            _ => (None, '}'),
+        };
+        if let Some(opening) = opening {
+            out.replace_range(..name_length + " {".len(), opening);
         }
+        out.push(closing);
     }
 }

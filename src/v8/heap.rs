@@ -1,15 +1,16 @@
 //! One isolate's heap, and the step from a pointer to the object behind it.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, RwLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::inspect::Heading;
+use super::inspect::Template;
 use super::isolate::Isolate;
 use super::layout::{Kind, Layout, SizeRule, TypeInfo};
-use super::objects::{Object, ScriptLines};
+use super::objects::{Field, Object, ScriptLines};
 use super::pages::{Page, Pages};
+use super::per_class::PerClass;
 use super::pointer_tables::PointerTables;
 use super::tagged::{CAGE_SIZE, Tagged, Tagging, WORD, number_at};
 use crate::consts::Formula;
@@ -29,8 +30,8 @@ pub struct Heap {
     pub(super) script_lines: ScriptLines,
     /// For long concatenated strings and a number of characters, the part that has those.
     pub(super) first_parts: Mutex<FxHashMap<(Address, usize), Address>>,
-    /// By hidden class.
-    pub(super) headings: RwLock<FxHashMap<Address, Arc<Heading>>>,
+    pub(super) fields: PerClass<[Field]>,
+    pub(super) templates: PerClass<Template>,
     pub(super) native_contexts: OnceLock<Vec<Address>>,
     /// The first map of maps, and the last of a realm's own to be seen.
     meta_maps: (Tagged, AtomicU64),
@@ -70,7 +71,8 @@ impl Heap {
             pages,
             script_lines: ScriptLines::default(),
             first_parts: Mutex::default(),
-            headings: RwLock::default(),
+            fields: PerClass::new(),
+            templates: PerClass::new(),
             native_contexts: OnceLock::new(),
             meta_maps: (Tagged::pointing_to(meta_map), AtomicU64::new(Tagged::pointing_to(meta_map).0)),
             dumped,

@@ -71,6 +71,7 @@ pub struct Isolate {
     /// The index, among the dump's threads, of the one that runs it.
     pub thread: Option<usize>,
     pub undefined: Tagged,
+    pub empty_array: Tagged,
     /// What finding its pages showed to be missing.
     pub warnings: Vec<Warning>,
     /// In the order of the roots table.
@@ -98,6 +99,7 @@ impl Isolate {
             place,
             thread: running_thread(dump, place),
             undefined: by_name.get("undefined_value").copied().unwrap_or_default(),
+            empty_array: by_name.get("empty_fixed_array").copied().unwrap_or_default(),
             warnings: Vec::new(),
             root_names: objects
                 .map(|&(name, pointer)| (pointer, name))

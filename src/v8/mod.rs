@@ -16,6 +16,7 @@ mod node;
 mod objects;
 mod outside;
 mod pages;
+mod per_class;
 mod pointer_tables;
 mod roots;
 mod tagged;

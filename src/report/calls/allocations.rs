@@ -117,5 +117,5 @@ fn seconds(microseconds: u64) -> f64 {
 }
 
 fn moment(microseconds: u64) -> Value {
-    Value::Worded(microseconds as i64, format!("{:.2} s", seconds(microseconds)))
+    Value::worded(microseconds as i64, format!("{:.2} s", seconds(microseconds)))
 }

@@ -81,5 +81,5 @@ fn delta(unit: Unit, [before, after]: [u64; 2]) -> Value {
         std::cmp::Ordering::Greater => "+",
     };
     let number = (after as i64).saturating_sub(before as i64);
-    Value::Worded(number, format!("{sign}{}", tables::amount(unit, after.abs_diff(before))))
+    Value::worded(number, format!("{sign}{}", tables::amount(unit, after.abs_diff(before))))
 }

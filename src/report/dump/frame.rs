@@ -28,7 +28,7 @@ impl ShownValue {
     }
 
     pub fn record(&self) -> Value {
-        let reference = self.reference.clone().map(Value::Reference).into();
+        let reference = self.reference.clone().map(Value::reference).into();
         Value::Record(vec![
             ("name", self.name.clone().into()),
             ("ref", reference),
@@ -66,7 +66,7 @@ pub fn report(stacks: &Arc<Stacks>, thread: Option<u64>, index: usize) -> Result
         report.sections.extend(source);
         let table = Table::of("values", "Receiver and arguments", values(stacks, frame))
             .column("name", "Name", |value| value.name.clone())
-            .column("ref", "Ref", |value| value.reference.clone().map(Value::Reference))
+            .column("ref", "Ref", |value| value.reference.clone().map(Value::reference))
             .column("preview", "Value", ShownValue::preview_cell)
             .link(|value| value.reference.clone().map(View::inspect))
             .when_empty("The compiler kept no record of them here.");
@@ -86,7 +86,7 @@ fn facts(stacks: &Stacks, frame: &Frame, index: usize) -> Facts {
     Facts::new("")
         .fact("function", "Function", site.function.clone())
         .leading_to(closure.clone().map(View::inspect))
-        .for_scripts("closure", closure.map(Value::Reference))
+        .for_scripts("closure", closure.map(Value::reference))
         .for_people("Kind", kind.into_iter().flatten().collect::<Vec<_>>().join(", "))
         .for_scripts("kind", site.kind.name())
         .for_scripts("tier", site.tier)

@@ -118,7 +118,7 @@ pub fn frames_table(title: String, stacks: &Arc<Stacks>, thread: &Thread, shaped
         .for_scripts("kind", |row| row.frame.site.kind.name())
         .for_people("Function", move |row| call(&for_call, &row.frame))
         .for_people("Repeats", |row| {
-            (row.repeats > 1).then(|| Value::Worded(row.repeats as i64, format!("×{}", text::count(row.repeats))))
+            (row.repeats > 1).then(|| Value::worded(row.repeats as i64, format!("×{}", text::count(row.repeats))))
         })
         .for_people("Where", place)
         .for_scripts("function", |row| row.frame.site.function.clone())

@@ -96,7 +96,7 @@ fn crash(stacks: &Stacks, diagnosis: &Diagnosis) -> Facts {
         .leading_to(at_fault.map(|frame| code_view(frame.address)))
         .for_scripts("module", at_fault.and_then(|frame| frame.site.module.clone()))
         .for_scripts("message", diagnosis.message.clone().map(Value::private))
-        .fact("exception", "Exception", exception.clone().map(Value::Reference))
+        .fact("exception", "Exception", exception.clone().map(Value::reference))
         .leading_to(exception.map(View::inspect))
         .for_scripts("heap_limit", diagnosis.heap_limit.map(Value::Bytes))
         .for_scripts("out_of_memory", diagnosis.cause == Cause::OutOfMemory)

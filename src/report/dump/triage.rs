@@ -139,7 +139,7 @@ fn report(mut buckets: Vec<Bucket>, unreadable: Vec<(String, String)>) -> Report
         .column("signature", "Signature", |bucket| bucket.finding.signature.clone())
         .for_scripts("cause", |bucket| bucket.finding.cause.name())
         .for_scripts("diagnosis", |bucket| bucket.finding.diagnosis.clone())
-        .for_scripts("files", |bucket| Value::List(bucket.files.iter().cloned().map(Value::Text).collect()));
+        .for_scripts("files", |bucket| Value::List(bucket.files.iter().cloned().map(Value::from).collect()));
     let unreadable = Table::of("unreadable", "Unreadable", unreadable)
         .column("file", "File", |(file, _)| file.clone())
         .column("reason", "Reason", |(_, reason)| reason.clone());

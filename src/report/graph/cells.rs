@@ -1,17 +1,19 @@
 //! How an object appears in a row or a list of facts, the same in every view.
 
+use compact_str::{CompactString, ToCompactString};
+
 use super::{DEFAULT_DEPTH, GraphReports, GraphView};
 use crate::graph::{Analysis, Detail, Distance, EdgeName, Location, NodeIndex, NodeKind, Path};
 use crate::report::{Facts, TableBuilder, Value, View};
 
 pub fn reference(analysis: &Analysis, node: NodeIndex) -> Value {
-    Value::Reference(analysis.source().reference(node))
+    Value::reference(analysis.source().reference(node))
 }
 
 /// Roots go by their own names, which say more than `(synthetic)`.
-pub fn class(analysis: &Analysis, node: NodeIndex) -> String {
+pub fn class(analysis: &Analysis, node: NodeIndex) -> CompactString {
     let name = (analysis.graph().kind(node) == NodeKind::Synthetic).then(|| analysis.source().name(node));
-    name.filter(|name| !name.is_empty()).map_or_else(|| analysis.classes().name_of(node).to_owned(), Into::into)
+    name.filter(|name| !name.is_empty()).map_or_else(|| analysis.classes().name_of(node).into(), Into::into)
 }
 
 pub fn preview(analysis: &Analysis, node: NodeIndex) -> Value {
@@ -19,13 +21,17 @@ pub fn preview(analysis: &Analysis, node: NodeIndex) -> Value {
 }
 
 pub fn distance(distance: Distance) -> Value {
-    Value::Worded(distance.0, distance.to_string())
+    match distance.is_system() || distance == Distance::UNREACHABLE {
+        true => Value::Worded(distance.0, distance.to_compact_string()),
+        false => Value::Number(distance.0),
+    }
 }
 
 pub fn edge(name: EdgeName) -> Value {
     match name {
-        EdgeName::Entry(_) => Value::partly_private(name.to_string(), "entry"),
-        _ => name.to_string().into(),
+        EdgeName::Property(name) => Value::Text(name.into()),
+        EdgeName::Entry(_) => Value::Private { text: name.to_compact_string(), redacted: "entry".into() },
+        _ => name.to_compact_string().into(),
     }
 }
 
@@ -78,7 +84,7 @@ impl GraphReports {
     pub fn standing(&self, facts: Facts, node: NodeIndex) -> Facts {
         self.analysis.prepare_lookups();
         let heap = self.analysis();
-        let own = || heap.source().reference(node);
+        let own = || heap.source().reference(node).into_string();
         let shortest = heap.routes().position(node).map(|position| Path::to_position(heap, position));
         let retainers = heap.graph().edges_into(|target| target == node).len();
         let dominator = heap.retention().dominator(node);

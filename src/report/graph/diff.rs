@@ -9,7 +9,7 @@ use crate::text;
 
 fn signed(delta: i64, spell: fn(u64) -> String) -> Value {
     let sign = ["-", "", "+"][(delta.signum() + 1) as usize];
-    Value::Worded(delta, format!("{sign}{}", spell(delta.unsigned_abs())))
+    Value::worded(delta, format!("{sign}{}", spell(delta.unsigned_abs())))
 }
 
 /// For heaps that share no ids: a warning if they might have been expected to.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use compact_str::format_compact;
 use rustc_hash::FxHashMap;
 
 use super::{GraphReports, cells};
@@ -17,6 +18,9 @@ const MAX_GAP: usize = 3;
 /// Text shows a row if it retains one part in this many of what the whole tree does, and at least so many rows.
 const SHOWN_SHARE: u64 = 100;
 const MIN_SHOWN_ROWS: usize = 3;
+/// Where an object retains fewer, the rows below it are made at once, since putting that off costs more.
+const MIN_LAZY_ROWS: usize = 64;
+
 /// A shorter level is sorted again in no time.
 const MIN_KEPT_ROWS: usize = 1000;
 
@@ -44,6 +48,9 @@ impl Span {
 
     fn from(heap: &Analysis, first: usize) -> Self {
         let (retention, classes) = (heap.retention(), heap.classes());
+        if retention.run(first).len() < MIN_CHAIN {
+            return Self::single(first);
+        }
         let class = classes.of(retention.node_at(first));
         let largest =
             |&position: &usize| retention.children(position).max_by_key(|&child| retention.retained_at(child));
@@ -73,19 +80,27 @@ impl Span {
     }
 
     fn rows(self, heap: &Analysis) -> Vec<Row> {
-        let (graph, retention) = (heap.graph(), heap.retention());
-        let members = self.members(heap).map(|member| retention.node_at(member));
-        let edges = members.flat_map(|from| graph.edges(from).rev().map(move |edge| (from, edge)));
-        let edges = edges.filter(|(_, edge)| !edge.tag.is(EdgeKind::Weak));
-        let edges: FxHashMap<NodeIndex, _> = edges.map(|(from, edge)| (edge.target, (from, edge.index))).collect();
-        let mut positions: Vec<_> =
-            self.below(heap).map(|child| (Reverse(retention.retained_at(child)), child)).collect();
-        positions.sort_unstable();
-        let row = |(_, position)| {
-            let node = retention.node_at(position);
-            Row { span: Self::from(heap, position), node, edge: edges.get(&node).copied() }
-        };
-        positions.into_iter().map(row).collect()
+        let retention = heap.retention();
+        let row = |position| Row { span: Self::from(heap, position), node: retention.node_at(position), edge: None };
+        let mut rows: Vec<Row> = self.below(heap).map(row).collect();
+        let is_long = rows.len() >= MIN_LAZY_ROWS;
+        let indexes: FxHashMap<NodeIndex, usize> =
+            rows.iter().map(|row| row.node).zip(0..if is_long { rows.len() } else { 0 }).collect();
+        for from in self.members(heap).map(|member| retention.node_at(member)) {
+            // From last to first, so that the first of several edges to one object names it.
+            for edge in heap.graph().edges(from).rev().filter(|edge| !edge.tag.is(EdgeKind::Weak)) {
+                let index = if is_long {
+                    indexes.get(&edge.target).copied()
+                } else {
+                    rows.iter().position(|row| row.node == edge.target)
+                };
+                if let Some(index) = index {
+                    rows[index].edge = Some((from, edge.index));
+                }
+            }
+        }
+        rows.sort_by_key(|row| (Reverse(retention.retained_at(row.span.first)), row.span.first));
+        rows
     }
 }
 
@@ -101,9 +116,7 @@ struct Level {
 
 impl Level {
     fn new(heap: &Arc<Analysis>, above: Span, whole: u64) -> Self {
-        let retention = heap.retention();
-        let is_large = |child| retention.retained_at(child) > whole / SHOWN_SHARE;
-        let count = |(len, large), child| (len + 1, large + usize::from(is_large(child)));
+        let count = |(len, large), child| (len + 1, large + usize::from(is_large(heap, child, whole)));
         let (len, large) = above.below(heap).fold((0, 0), count);
         Self { heap: heap.clone(), above, len, large, rows: OnceLock::new() }
     }
@@ -122,20 +135,31 @@ struct Levels {
 }
 
 impl Levels {
-    fn below(&self, above: Span) -> Option<Arc<Level>> {
-        let descendants = self.heap.retention().run(above.first).len() - 1;
-        let long = || self.long.lock().unwrap_or_else(PoisonError::into_inner);
-        match descendants {
-            0 => return None,
-            MIN_KEPT_ROWS.. if let Some(kept) = long().get(&above.first) => return Some(kept.clone()),
-            _ => {}
+    fn below(&self, above: Span) -> Option<Branches<Row>> {
+        let retention = self.heap.retention();
+        let descendants = retention.run(above.first).len() - 1;
+        if descendants == 0 {
+            return None;
         }
-        let level = Arc::new(Level::new(&self.heap, above, self.whole));
-        if level.len >= MIN_KEPT_ROWS {
+        if descendants < MIN_LAZY_ROWS && self.heap.graph().edges(retention.node_at(above.first)).len() < MIN_KEPT_ROWS
+        {
+            let rows = above.rows(&self.heap);
+            let large = rows.partition_point(|row| is_large(&self.heap, row.span.first, self.whole));
+            return (!rows.is_empty()).then(|| Branches::of(rows).top_rows(large));
+        }
+        let long = || self.long.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = (descendants >= MIN_KEPT_ROWS).then(|| long().get(&above.first).cloned()).flatten();
+        let level = kept.unwrap_or_else(|| Arc::new(Level::new(&self.heap, above, self.whole)));
+        let (len, large) = (level.len, level.large);
+        if len >= MIN_KEPT_ROWS {
             long().insert(above.first, level.clone());
         }
-        Some(level).filter(|level| level.len > 0)
+        (len > 0).then(|| Branches::lazy(len, move |index| level.row(index)).top_rows(large))
     }
+}
+
+fn is_large(heap: &Analysis, position: usize, whole: u64) -> bool {
+    heap.retention().retained_at(position) > whole / SHOWN_SHARE
 }
 
 impl GraphReports {
@@ -163,7 +187,7 @@ impl GraphReports {
             |heap: &Analysis, row: &Row| row.edge.map(|(from, edge)| cells::edge(heap.source().edge_name(from, edge)));
         let title = |heap: &Analysis, row: &Row| match row.span.links {
             1 => cells::class(heap, row.node),
-            links => format!("{} ×{}", cells::class(heap, row.node), text::count(links as u64)),
+            links => format_compact!("{} ×{}", cells::class(heap, row.node), text::count(links as u64)),
         };
         Table::lazy("objects", "Dominators", first.len, move |index| first.row(index))
             .for_people("Class", self.cell(title))
@@ -181,11 +205,7 @@ impl GraphReports {
             .column("edge", "Edge", self.cell(edge))
             .column("preview", "Preview", self.cell(|heap, row: &Row| cells::preview(heap, row.node)))
             .link(self.cell(|heap, row: &Row| View::inspect(heap.source().reference(row.node))))
-            .branches(move |row| {
-                let level = levels.below(row.span)?;
-                let large = level.large;
-                Some(Branches::lazy(level.len, move |index| level.row(index)).top_rows(large))
-            })
+            .branches(move |row| levels.below(row.span))
             .top_rows(top_rows)
             .export_depth(depth)
             .shape(Shape::Treemap)

@@ -81,7 +81,7 @@ impl GraphReports {
             .object_columns(table, |row| row.0)
             .tone(move |(_, edge)| if is_weak(edge) { Tone::Faint } else { Tone::default() })
             .link(self.cell(|heap, (from, _): &(_, Edge)| {
-                View::from(GraphView::Retainers { reference: heap.source().reference(*from) })
+                View::from(GraphView::Retainers { reference: heap.source().reference(*from).into() })
             }))
             .when_empty("Nothing points to it.");
         Report::new("Retainers").with(self.identity(node)).with_main(table)

@@ -9,7 +9,7 @@ use crate::report::{Report, Table, Value, View};
 const MAX_PATHS: usize = 5;
 
 pub fn view(heap: &Analysis, node: NodeIndex) -> View {
-    GraphView::Paths { reference: heap.source().reference(node) }.into()
+    GraphView::Paths { reference: heap.source().reference(node).into() }.into()
 }
 
 impl GraphReports {

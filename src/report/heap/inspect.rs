@@ -85,7 +85,7 @@ fn identity(object: Object, preview: String, offset: Option<u64>) -> Facts {
     let is_damaged = object.size().is_none() || object.kind() == Kind::Array && !object.has_sound_length();
     let short_preview = if preview.len() <= SHORT_PREVIEW { preview.clone() } else { object.preview(Detail::BRIEF) };
     let facts = Facts::new("")
-        .fact("ref", "REF", Value::Reference(object.address().to_string()))
+        .fact("ref", "REF", Value::reference(object.address().to_string()))
         .leading_to(View::memory(object.address().0))
         .for_scripts("offset", offset.map(Value::Bytes))
         .for_people("Contains", offset.map(|offset| format!("the address, {offset} bytes in")))
@@ -97,7 +97,7 @@ fn identity(object: Object, preview: String, offset: Option<u64>) -> Facts {
         .fact("location", "Defined at", location.map(|location| location.to_string()))
         .fact("type", "Type", object.type_name())
         .fact("space", "Space", page_of(object).map(|page| page.space))
-        .for_scripts("map", Value::Reference(map.to_string()));
+        .for_scripts("map", Value::reference(map.to_string()));
     let Some(class) = object.as_hidden_class() else { return facts };
     let instance_type = class.instance_type().and_then(|number| heap.layout.type_info(number));
     facts

@@ -208,7 +208,7 @@ pub fn members(heap: &Arc<Heap>, object: Object) -> Table {
     Table::lazy("children", "Fields", count, row)
         .column("name", "Name", |member| member.name.clone())
         .for_scripts("kind", |member| member.kind)
-        .column("ref", "REF", move |member| member.target(&for_refs).map(|target| Value::Reference(target.to_string())))
+        .column("ref", "REF", move |member| member.target(&for_refs).map(|target| Value::reference(target.to_string())))
         .column("preview", "Value", move |member| match &member.content {
             Content::Value(value) => Value::private(for_previews.preview(*value, Detail::BRIEF)),
             Content::Text(text) => text.clone(),

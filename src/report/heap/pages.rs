@@ -94,7 +94,7 @@ fn objects(heap: &Arc<Heap>, title: String, addresses: Vec<Address>) -> Report {
         move |&address: &Address| heap.object_at(address).map_or(Value::Unknown, cell)
     };
     let table = Table::of("objects", &title, addresses)
-        .column("ref", "REF", |address| Value::Reference(address.to_string()))
+        .column("ref", "REF", |address| Value::reference(address.to_string()))
         .column("type", "Type", cell(|object| object.short_type_name().into()))
         .column("size", "Size", cell(|object| Value::or_unknown(object.size().map(|size| Value::Bytes(size as u64)))))
         .column("preview", "Value", cell(|object| Value::private(object.preview(Detail::BRIEF))))

@@ -66,7 +66,7 @@ impl HeapReports {
             )
             .for_people(
                 "Global object",
-                heap.global_object().map(|global| Value::Reference(global.address().to_string())),
+                heap.global_object().map(|global| Value::reference(global.address().to_string())),
             )
             .leading_to(View::inspect("globalThis"))
             .for_scripts("table", table.name)
@@ -166,7 +166,7 @@ fn timers(live: &Live) -> Table {
         location: timer.callback.as_function().and_then(|function| Some(function.shared()?.location()?.to_string())),
     });
     Table::of("timers", "Pending timers", rows.collect())
-        .column("ref", "REF", |row| Value::Reference(row.reference.clone()))
+        .column("ref", "REF", |row| Value::reference(row.reference.clone()))
         .column("kind", "Kind", |row| if row.repeats { "interval" } else { "timeout" })
         .column("delay_microseconds", "Delay", |row| {
             Value::or_unknown(row.delay.map(|delay| Value::Microseconds((delay * 1000.0) as u64)))
@@ -185,7 +185,7 @@ fn handles(live: &Live) -> Table {
         (reference(&handle.owner.unwrap_or(handle.object)), handle.object.class_name().into_owned(), owner)
     });
     Table::of("handles", "Open handles", rows.collect())
-        .column("ref", "REF", |(reference, ..)| Value::Reference(reference.clone()))
+        .column("ref", "REF", |(reference, ..)| Value::reference(reference.clone()))
         .column("kind", "Kind", |(_, kind, _)| kind.clone())
         .column("owner", "Owner", |(.., owner)| owner.clone())
         .link(|(reference, ..)| View::inspect(reference))

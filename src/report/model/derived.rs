@@ -24,7 +24,7 @@ impl Report {
                 Section::Listing { text, .. } => {
                     if let Value::Text(changed) | Value::Private { text: changed, .. } = change(Value::private(&*text))
                     {
-                        *text = changed;
+                        *text = changed.into();
                     }
                 }
             }

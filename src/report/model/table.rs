@@ -145,7 +145,7 @@ impl Table {
 
     /// Whether any cell that people see matches.
     pub fn matches(&self, row: usize, pattern: &Regex) -> bool {
-        self.columns_for_people().any(|(column, _)| pattern.is_match(&self.cell(row, column).to_string()))
+        self.columns_for_people().any(|(column, _)| pattern.is_match(&self.cell(row, column).shown()))
     }
 
     /// The rows that pass `test`. Each thread gets a clone of `pattern`, which spares them a lock on its cache.

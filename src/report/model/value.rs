@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 
+use compact_str::CompactString;
 use serde::{Serialize, Serializer};
 
 use crate::text;
@@ -25,14 +26,14 @@ pub enum Value {
     Microseconds(u64),
     Address(u64),
     /// A raw number for scripts and sorting, which people see in words.
-    Worded(i64, String),
+    Worded(i64, CompactString),
     /// A REF that we made. Unlike `Text` it holds nothing from the file, so no format needs to defuse it.
-    Reference(String),
+    Reference(CompactString),
     /// Names and structure: classes, functions, properties, files, and our own words.
-    Text(String),
+    Text(CompactString),
     /// Text that holds the process's data, such as a preview or an error's message, and what `--redact` leaves of it.
     Private {
-        text: String,
+        text: CompactString,
         redacted: Cow<'static, str>,
     },
     List(Vec<Value>),
@@ -44,23 +45,52 @@ impl Value {
         value.map_or(Self::Unknown, Into::into)
     }
 
-    pub fn private(text: impl Into<String>) -> Self {
+    pub fn worded(number: i64, words: impl Into<CompactString>) -> Self {
+        Self::Worded(number, words.into())
+    }
+
+    pub fn reference(reference: impl Into<CompactString>) -> Self {
+        Self::Reference(reference.into())
+    }
+
+    pub fn private(text: impl Into<CompactString>) -> Self {
         Self::Private { text: text.into(), redacted: REDACTED.into() }
     }
 
     /// A sentence or path with some of the process's data in it, and the same without.
-    pub fn partly_private(text: impl Into<String>, redacted: impl Into<String>) -> Self {
+    pub fn partly_private(text: impl Into<CompactString>, redacted: impl Into<String>) -> Self {
         Self::Private { text: text.into(), redacted: redacted.into().into() }
     }
 
     pub fn redacted(self) -> Self {
         match self {
-            Self::Private { redacted, .. } => Self::Text(redacted.into_owned()),
+            Self::Private { redacted, .. } => Self::Text(redacted.into()),
             Self::List(items) => Self::List(items.into_iter().map(Self::redacted).collect()),
             Self::Record(members) => {
                 Self::Record(members.into_iter().map(|(key, value)| (key, value.redacted())).collect())
             }
             other => other,
+        }
+    }
+
+    /// For people, and safe to send to a terminal.
+    pub fn shown(&self) -> Cow<'_, str> {
+        match self {
+            Self::Absent => "".into(),
+            Self::Unknown => "unknown".into(),
+            Self::Flag(flag) => if *flag { "yes" } else { "no" }.into(),
+            Self::Number(number) => number.to_string().into(),
+            Self::Count(count) => text::count(*count).into(),
+            Self::Bytes(size) => text::bytes(*size).into(),
+            Self::Microseconds(time) => text::microseconds(*time).into(),
+            Self::Address(address) => format!("{address:#x}").into(),
+            Self::Worded(_, words) | Self::Reference(words) | Self::Text(words) | Self::Private { text: words, .. } => {
+                text::printable(words)
+            }
+            Self::List(items) => items.iter().map(Self::shown).collect::<Vec<_>>().join(", ").into(),
+            Self::Record(members) => {
+                members.iter().map(|(key, value)| format!("{key} {value}")).collect::<Vec<_>>().join(", ").into()
+            }
         }
     }
 
@@ -90,27 +120,9 @@ impl Value {
     }
 }
 
-/// For people, and safe to send to a terminal.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Absent => Ok(()),
-            Self::Unknown => f.write_str("unknown"),
-            Self::Flag(flag) => f.write_str(if *flag { "yes" } else { "no" }),
-            Self::Number(number) => write!(f, "{number}"),
-            Self::Count(count) => f.write_str(&text::count(*count)),
-            Self::Bytes(size) => f.write_str(&text::bytes(*size)),
-            Self::Microseconds(time) => f.write_str(&text::microseconds(*time)),
-            Self::Address(address) => write!(f, "{address:#x}"),
-            Self::Worded(_, words) | Self::Reference(words) | Self::Text(words) | Self::Private { text: words, .. } => {
-                f.write_str(&text::printable(words))
-            }
-            Self::List(items) => f.write_str(&items.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")),
-            Self::Record(members) => {
-                let members: Vec<_> = members.iter().map(|(key, value)| format!("{key} {value}")).collect();
-                f.write_str(&members.join(", "))
-            }
-        }
+        f.write_str(&self.shown())
     }
 }
 
@@ -132,13 +144,19 @@ impl Serialize for Value {
 
 impl From<String> for Value {
     fn from(text: String) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<CompactString> for Value {
+    fn from(text: CompactString) -> Self {
         Self::Text(text)
     }
 }
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        Self::Text(text.to_owned())
+        Self::Text(text.into())
     }
 }
 

@@ -1,78 +1,56 @@
 //! Objects, arrays, collections and functions: a heading, then members between brackets.
 
-use super::literals::{more, string_literal, typed_element};
-use super::{Heading, Inspector, date_literal};
+use super::frame::Frame;
+use super::literals::{more, property_label, typed_element};
+use super::{Inspector, Template, date_literal};
 use crate::v8::layout::Kind;
-use crate::v8::objects::{Function, Key, Object, Property, Text, Value};
+use crate::v8::objects::{Function, Object, Value};
 
 const BUFFER_BYTES: usize = 50;
 /// In slots.
 const LARGE_DICTIONARY: usize = 4096;
-
-/// How an object is written, apart from its members.
-struct Frame {
-    heading: String,
-    brackets: (char, char),
-    /// Whether the heading says it all when there are no members, as a function's or a Date's does.
-    stands_alone: bool,
-}
-
-impl Frame {
-    fn braces(heading: impl Into<String>) -> Self {
-        Self { heading: heading.into(), brackets: ('{', '}'), stands_alone: false }
-    }
-
-    fn list(heading: impl Into<String>) -> Self {
-        Self { brackets: ('[', ']'), ..Self::braces(heading) }
-    }
-
-    fn alone(heading: impl Into<String>) -> Self {
-        Self { stands_alone: true, ..Self::braces(heading) }
-    }
-
-    fn around(self, members: &[String]) -> String {
-        let (Self { heading, brackets: (open, close), .. }, space) =
-            (&self, if self.heading.is_empty() { "" } else { " " });
-        match members {
-            [] if self.stands_alone => self.heading,
-            [] => format!("{heading}{space}{open}{close}"),
-            _ => format!("{heading}{space}{open} {} {close}", members.join(", ")),
-        }
-    }
-}
+const NOT_IN_DUMP: &str = "not in the dump";
 
 impl<'h> Inspector<'h> {
-    pub(super) fn compound(&mut self, object: Object<'h>) -> Option<String> {
-        let address = object.address();
+    pub(super) fn compound(&mut self, object: &Object<'h>) -> Option<()> {
+        let (address, start) = (object.address(), self.out.len());
         let circular_number =
             |circular: &[_]| circular.iter().position(|&known| known == address).map(|index| index + 1);
         if self.open.contains(&address) {
             if circular_number(&self.circular).is_none() {
                 self.circular.push(address);
             }
-            return Some(format!("[Circular *{}]", circular_number(&self.circular)?));
+            self.out += &format!("[Circular *{}]", circular_number(&self.circular)?);
+            return Some(());
         }
-        let heading = object.heading();
-        let class = &heading.class;
-        if class == "Buffer" && object.kind() == Kind::TypedArray {
-            return Some(format!("<Buffer {}>", self.hex_bytes(object)?));
+        let template = object.template();
+        if object.kind() == Kind::TypedArray && template.class == "Buffer" {
+            self.out += &format!("<Buffer {}>", self.hex_bytes(object)?);
+            return Some(());
         }
-        let frame = self.frame(object, &heading)?;
+        let mut frame = self.frame(object, &template)?;
         if let Some(size) = large_dictionary_size(object).filter(|_| !self.is_on_show()) {
-            return Some(frame.around(&[more(size as u64, "member")]));
+            *frame.member(&mut self.out) += &more(size as u64, "member");
+            frame.close(&mut self.out);
+        } else if self.open.len() < self.detail.depth {
+            self.open.push(address);
+            let members = self.contents(object, &mut frame).map(|()| self.properties(object, &template, &mut frame));
+            self.open.pop();
+            members?;
+            frame.close(&mut self.out);
+            if let Some(number) = circular_number(&self.circular) {
+                self.out.insert_str(start, &format!("<ref *{number}> "));
+            }
+        } else if frame.stands_alone || is_empty(object, &template) {
+            frame.close(&mut self.out);
+        } else {
+            self.out.extend(["[", &template.class, "]"]);
         }
-        if self.open.len() >= self.detail.depth {
-            return Some(if frame.stands_alone || is_empty(object) { frame.around(&[]) } else { format!("[{class}]") });
-        }
-        self.open.push(address);
-        let members = self.members(object);
-        self.open.pop();
-        let text = frame.around(&members?);
-        Some(circular_number(&self.circular).map_or_else(|| text.clone(), |number| format!("<ref *{number}> {text}")))
+        Some(())
     }
 
-    fn frame(&mut self, object: Object<'h>, Heading { class, tag }: &Heading) -> Option<Frame> {
-        let fields = &object.layout().object;
+    fn frame<'t>(&mut self, object: &Object<'h>, template: &'t Template) -> Option<Frame<'t>> {
+        let (Template { class, tag, .. }, fields) = (template, &object.layout().object);
         Some(match object.kind() {
             Kind::Array if !object.has_sound_length() => return None,
             Kind::Array if class == "Array" => Frame::list(""),
@@ -105,13 +83,11 @@ impl<'h> Inspector<'h> {
                     .heap
                     .object(object.tagged(fields.wrapped_value)?)
                     .is_none_or(|value| value.kind() < Kind::Proxy);
-                Frame::alone(format!(
-                    "[{class}: {}]",
-                    self.tagged(object.tagged(fields.wrapped_value).filter(|_| primitive)?)
-                ))
+                let start = self.out.len();
+                self.tagged(object.tagged(fields.wrapped_value).filter(|_| primitive)?);
+                Frame::alone(format!("[{class}: {}]", self.out.split_off(start)))
             }
-            _ if object.hidden_class()?.prototype().is_none() => Frame::braces("[Object: null prototype]"),
-            _ => Frame::braces(Some(format!("{class}{tag}")).filter(|heading| heading != "Object").unwrap_or_default()),
+            _ => Frame::braces(template.heading.as_deref()?),
         })
     }
 
@@ -120,101 +96,120 @@ impl<'h> Inspector<'h> {
         self.open.is_empty() && self.detail.depth > 1
     }
 
-    fn is_full(&self, members: &[String]) -> bool {
-        members.len() >= self.detail.members || self.spent >= self.detail.budget
+    fn is_full(&self, members: usize) -> bool {
+        members >= self.detail.members || self.spent >= self.detail.budget
     }
 
-    fn members(&mut self, object: Object<'h>) -> Option<Vec<String>> {
+    /// The members that are not named properties.
+    fn contents(&mut self, object: &Object<'h>, frame: &mut Frame) -> Option<()> {
         let fields = &object.layout().object;
-        let mut members = match object.kind() {
-            Kind::Array => self.elements(object),
-            Kind::TypedArray => self.typed_elements(object)?,
-            Kind::JsMap | Kind::JsSet | Kind::WeakMap | Kind::WeakSet => self.entries(object)?,
-            Kind::Proxy => vec![
-                self.tagged(object.tagged(fields.proxy_target)?),
-                self.tagged(object.tagged(fields.proxy_handler)?),
-            ],
-            Kind::WeakRef => vec![self.tagged(object.tagged(fields.weak_ref_target)?)],
-            Kind::Promise => vec![match object.promise_state()? {
-                "pending" => "<pending>".to_owned(),
-                "rejected" => format!("<rejected> {}", self.tagged(object.tagged(fields.promise_result)?)),
-                _ => self.tagged(object.tagged(fields.promise_result)?),
-            }],
+        let mut field = |label: &str, offset: usize| {
+            *frame.member(&mut self.out) += label;
+            object.tagged(offset).map(|value| self.tagged(value))
+        };
+        match object.kind() {
+            Kind::Array => self.elements(object, frame),
+            Kind::TypedArray => self.typed_elements(object, frame)?,
+            Kind::JsMap | Kind::JsSet | Kind::WeakMap | Kind::WeakSet => self.entries(object, frame)?,
+            Kind::Proxy => [fields.proxy_target, fields.proxy_handler].into_iter().try_for_each(|at| field("", at))?,
+            Kind::WeakRef => field("", fields.weak_ref_target)?,
+            Kind::Promise => match object.promise_state()? {
+                "pending" => *frame.member(&mut self.out) += "<pending>",
+                "rejected" => field("<rejected> ", fields.promise_result)?,
+                _ => field("", fields.promise_result)?,
+            },
             Kind::ArrayBuffer | Kind::DataView => {
-                vec![
-                    format!("[Uint8Contents]: <{}>", self.hex_bytes(object)?),
-                    format!("byteLength: {}", object.byte_range()?.1),
-                ]
+                let bytes = self.hex_bytes(object)?;
+                *frame.member(&mut self.out) += &format!("[Uint8Contents]: <{bytes}>");
+                *frame.member(&mut self.out) += &format!("byteLength: {}", object.byte_range()?.1);
             }
             _ => {
-                let elements = object.elements().take(self.detail.members);
-                elements.map(|element| format!("'{}': {}", element.index, self.value(element.value))).collect()
+                for element in object.elements().take(self.detail.members) {
+                    *frame.member(&mut self.out) += &format!("'{}': ", element.index);
+                    self.value(element.value);
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn properties(&mut self, object: &Object<'h>, template: &Template, frame: &mut Frame) {
+        match &template.fields {
+            Some(fields) => {
+                let values = fields.iter().filter_map(|(label, field)| Some((label, object.described_value(field)?)));
+                self.labelled(values, frame);
+            }
+            None => self.labelled(own_properties(object), frame),
+        }
+    }
+
+    fn labelled(&mut self, mut properties: impl Iterator<Item = (impl AsRef<str>, Value)>, frame: &mut Frame) {
+        let listed = frame.members;
+        while let Some((label, value)) = properties.next() {
+            if self.is_full(frame.members - listed) {
+                *frame.member(&mut self.out) += &more(1 + properties.count() as u64, "member");
+                return;
+            }
+            *frame.member(&mut self.out) += label.as_ref();
+            self.value(value);
+        }
+    }
+
+    fn elements(&mut self, array: &Object<'h>, frame: &mut Frame) {
+        let (length, mut next) = (array.array_length().unwrap_or(0), 0);
+        let gap = |count: u64, frame: &mut Frame, out: &mut String| {
+            if count > 0 {
+                *frame.member(out) += &format!("<{count} empty item{}>", if count == 1 { "" } else { "s" });
             }
         };
-        let properties = shown_properties(object);
-        let listed = members.len();
-        for (index, property) in properties.iter().enumerate() {
-            if self.is_full(&members[listed..]) {
-                members.push(more((properties.len() - index) as u64, "member"));
-                break;
-            }
-            members.push(format!("{}: {}", key_literal(self.heap.key(property.key)), self.value(property.value)));
-        }
-        Some(members)
-    }
-
-    fn elements(&mut self, array: Object<'h>) -> Vec<String> {
-        let (mut members, mut next) = (Vec::new(), 0);
-        let gap =
-            |count: u64| (count > 0).then(|| format!("<{count} empty item{}>", if count == 1 { "" } else { "s" }));
         for element in array.elements() {
-            if self.is_full(&members) {
-                let length = array.array_length().unwrap_or(0);
-                members.push(more(length.saturating_sub(next), "item"));
-                return members;
+            if self.is_full(frame.members) {
+                *frame.member(&mut self.out) += &more(length.saturating_sub(next), "item");
+                return;
             }
-            members.extend(gap(element.index.saturating_sub(next)));
-            members.push(self.value(element.value));
+            gap(element.index.saturating_sub(next), frame, &mut self.out);
+            frame.member(&mut self.out);
+            self.value(element.value);
             next = element.index.saturating_add(1);
         }
-        members.extend(gap(array.array_length().unwrap_or(0).saturating_sub(next)));
-        members
+        gap(length.saturating_sub(next), frame, &mut self.out);
     }
 
-    fn typed_elements(&mut self, array: Object<'h>) -> Option<Vec<String>> {
+    fn typed_elements(&mut self, array: &Object<'h>, frame: &mut Frame) -> Option<()> {
         let element_type = array.element_type()?;
         let length = array.byte_range()?.1 / element_type.size() as u64;
         let Some(bytes) = array.content(0, self.detail.members * element_type.size()) else {
-            return Some(vec![NOT_IN_DUMP.to_owned()]);
+            *frame.member(&mut self.out) += NOT_IN_DUMP;
+            return Some(());
         };
-        let mut members: Vec<String> =
-            bytes.chunks_exact(element_type.size()).map(|bytes| typed_element(element_type, bytes)).collect();
-        self.spent += members.iter().map(String::len).sum::<usize>();
-        members.extend(Some(length - members.len() as u64).filter(|&rest| rest > 0).map(|rest| more(rest, "item")));
-        Some(members)
+        for element in bytes.chunks_exact(element_type.size()).map(|bytes| typed_element(element_type, bytes)) {
+            self.spent += element.len();
+            *frame.member(&mut self.out) += &element;
+        }
+        if let rest @ 1.. = length - frame.members as u64 {
+            *frame.member(&mut self.out) += &more(rest, "item");
+        }
+        Some(())
     }
 
-    fn entries(&mut self, collection: Object<'h>) -> Option<Vec<String>> {
-        let mut members = Vec::new();
+    fn entries(&mut self, collection: &Object<'h>, frame: &mut Frame) -> Option<()> {
         for entry in collection.entries() {
-            if self.is_full(&members) {
-                members.push(more(
-                    collection.collection_table()?.entry_count()?.saturating_sub(members.len()) as u64,
-                    "item",
-                ));
+            if self.is_full(frame.members) {
+                let rest = collection.collection_table()?.entry_count()?.saturating_sub(frame.members);
+                *frame.member(&mut self.out) += &more(rest as u64, "item");
                 break;
             }
-            let key = self.value(Value::Tagged(entry.key));
-            members.push(
-                entry
-                    .value
-                    .map_or_else(|| key.clone(), |value| format!("{key} => {}", self.value(Value::Tagged(value)))),
-            );
+            frame.member(&mut self.out);
+            self.value(Value::Tagged(entry.key));
+            if let Some(value) = entry.value {
+                self.out += " => ";
+                self.value(Value::Tagged(value));
+            }
         }
-        Some(members)
+        Some(())
     }
 
-    fn hex_bytes(&self, buffer: Object) -> Option<String> {
+    fn hex_bytes(&self, buffer: &Object) -> Option<String> {
         let length = buffer.byte_range()?.1;
         let Some(bytes) = buffer.content(0, BUFFER_BYTES.min(2 * self.detail.members)) else {
             return Some(NOT_IN_DUMP.to_owned());
@@ -224,60 +219,39 @@ impl<'h> Inspector<'h> {
     }
 }
 
-const NOT_IN_DUMP: &str = "not in the dump";
-
-/// The enumerable ones, and `#private` fields, which a debugger should not hide.
-fn shown_properties(object: Object) -> Vec<Property> {
-    let mut properties = object.properties();
-    properties.retain(|property| {
-        property.is_enumerable && !object.heap().object(property.key).is_some_and(|key| key.is_private_symbol())
-            || matches!(object.heap().key(property.key), Key::Private(name) if name.starts_with('#'))
-    });
+/// Those that are shown, of an object whose hidden class does not describe them.
+fn own_properties<'h>(object: &Object<'h>) -> impl Iterator<Item = (String, Value)> + use<'h> {
+    let heap = object.heap();
+    let properties = object.properties().into_iter();
     properties
+        .filter_map(|property| Some((property_label(heap.key(property.key), property.is_enumerable)?, property.value)))
 }
 
 /// How many entries an object has that serves as a large hash table. Putting them in order takes too long for a list
 /// that is being scrolled.
-fn large_dictionary_size(object: Object) -> Option<usize> {
+fn large_dictionary_size(object: &Object) -> Option<usize> {
     let fields = &object.layout().object;
-    let stores = [fields.properties, fields.elements]
-        .into_iter()
-        .filter_map(|offset| object.field(offset).filter(|_| object.kind().is_js_object()));
+    let stores = [fields.properties, fields.elements].into_iter().filter_map(|offset| object.store(offset));
     let dictionaries = stores.filter(|store| {
         matches!(store.kind(), Kind::NameDictionary | Kind::NumberDictionary) && store.slot_count() > LARGE_DICTIONARY
     });
     dictionaries.filter_map(|dictionary| dictionary.entry_count()).max()
 }
 
-fn is_empty(object: Object) -> bool {
+fn is_empty(object: &Object, template: &Template) -> bool {
     let has_contents = match object.kind() {
         Kind::Array => object.array_length() != Some(0),
         Kind::JsMap | Kind::JsSet => object.entries().next().is_some(),
         Kind::Object | Kind::Generator => object.elements().next().is_some(),
         _ => true,
     };
-    !has_contents && shown_properties(object).is_empty()
-}
-
-fn key_literal(key: Key) -> String {
-    let is_identifier = |name: &str| {
-        !name.is_empty()
-            && !name.starts_with(|first: char| first.is_ascii_digit())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-    };
-    match key {
-        Key::Name(name) if !is_identifier(&name) => {
-            let units: Vec<u16> = name.encode_utf16().collect();
-            string_literal(&Text { length: units.len(), units })
-        }
-        _ => key.to_string(),
-    }
+    !has_contents && template.fields.as_ref().map_or_else(|| own_properties(object).next().is_none(), Vec::is_empty)
 }
 
 fn function_heading(function: Function) -> String {
     let name = function.own_name();
     if !function.is_class() {
-        let family = &function.heading().class;
+        let family = &function.template().class;
         return name.map_or_else(|| format!("[{family} (anonymous)]"), |name| format!("[{family}: {name}]"));
     }
     let base = function.prototype_chain().nth(1).and_then(|base| base.as_function()?.own_name());

@@ -5,21 +5,32 @@ use std::fmt::Write;
 use time::UtcDateTime;
 
 use crate::dump::Encoding;
-use crate::v8::objects::{ElementType, Text};
+use crate::text;
+use crate::v8::objects::{ElementType, Key};
 
-pub fn number_literal(number: f64) -> String {
-    if number == 0.0 && number.is_sign_negative() {
-        "-0".to_owned()
-    } else {
-        ryu_js::Buffer::new().format(number).to_owned()
+pub fn write_number(out: &mut String, number: f64) {
+    let mut buffer = ryu_js::Buffer::new();
+    *out += if number == 0.0 && number.is_sign_negative() { "-0" } else { buffer.format(number) };
+}
+
+fn number_literal(number: f64) -> String {
+    let mut literal = String::new();
+    write_number(&mut literal, number);
+    literal
+}
+
+pub fn write_text(out: &mut String, text: &str) {
+    match text::is_plain_within(text, b'\'') {
+        true => out.extend(["'", text, "'"]),
+        false => write_units(out, &text.encode_utf16().collect::<Vec<_>>()),
     }
 }
 
 /// In the first kind of quotes that the text does not hold.
-pub fn string_literal(text: &Text) -> String {
-    let quote = ['\'', '"', '`'].into_iter().find(|&quote| !text.units.contains(&(quote as u16))).unwrap_or('\'');
-    let mut literal = String::from(quote);
-    for character in char::decode_utf16(text.units.iter().copied()) {
+pub fn write_units(literal: &mut String, units: &[u16]) {
+    let quote = ['\'', '"', '`'].into_iter().find(|&quote| !units.contains(&(quote as u16))).unwrap_or('\'');
+    literal.push(quote);
+    for character in char::decode_utf16(units.iter().copied()) {
         let _ = match character {
             Ok(character) if character == quote || character == '\\' => write!(literal, "\\{character}"),
             Ok(character @ ('\n' | '\r' | '\t')) => write!(literal, "{}", character.escape_default()),
@@ -31,10 +42,24 @@ pub fn string_literal(text: &Text) -> String {
         };
     }
     literal.push(quote);
-    match text.length - text.units.len() {
-        0 => literal,
-        rest => format!("{literal}{}", more(rest as u64, "character")),
+}
+
+/// What stands before a property's value, if it is shown: an enumerable one, or a `#private` field, which a debugger
+/// should not hide.
+pub fn property_label(key: Key, is_enumerable: bool) -> Option<String> {
+    let is_identifier = |name: &str| {
+        !name.is_empty()
+            && !name.starts_with(|first: char| first.is_ascii_digit())
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
+    let mut label = String::new();
+    match key {
+        Key::Private(name) => label += Some(&name).filter(|name| name.starts_with('#'))?,
+        _ if !is_enumerable => return None,
+        Key::Name(name) if !is_identifier(&name) => write_text(&mut label, &name),
+        _ => label += &key.into_text(),
     }
+    Some(label + ": ")
 }
 
 /// `... 3 more items`.

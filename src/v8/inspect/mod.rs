@@ -1,13 +1,16 @@
 //! Values on one line, as Node's `util.inspect` writes them.
 
 mod compound;
-mod heading;
+mod frame;
 mod literals;
+mod template;
 
-pub(super) use heading::Heading;
 pub use literals::typed_element;
+pub(super) use template::Template;
 
-use self::literals::{date_literal, number_literal, string_literal};
+use smallvec::SmallVec;
+
+use self::literals::{date_literal, more, write_number, write_text, write_units};
 use super::heap::Heap;
 use super::layout::Kind;
 use super::objects::{Object, Value};
@@ -16,6 +19,7 @@ use crate::dump::Address;
 
 /// Beyond this many bytes, writing a BigInt in decimal takes noticeable time.
 const MAX_BIG_INT_SIZE: usize = 4096;
+const HOLE: &str = "<empty>";
 
 /// How much of a value to show.
 #[derive(Clone, Copy, Debug)]
@@ -40,91 +44,118 @@ impl Detail {
 
 impl Heap {
     pub fn preview(&self, value: Value, detail: Detail) -> String {
-        Inspector { heap: self, detail, open: Vec::new(), circular: Vec::new(), spent: 0 }.value(value)
+        let mut inspector = Inspector::new(self, detail);
+        inspector.value(value);
+        inspector.out
     }
 }
 
 impl Object<'_> {
     pub fn preview(&self, detail: Detail) -> String {
-        self.heap().preview(Value::Tagged(self.pointer()), detail)
+        let mut inspector = Inspector::new(self.heap(), detail);
+        inspector.object(self);
+        inspector.out
     }
 }
 
 struct Inspector<'h> {
     heap: &'h Heap,
     detail: Detail,
+    out: String,
     /// The objects whose members are being written, outermost first. `Detail::depth` bounds it, and so the recursion.
-    open: Vec<Address>,
+    open: SmallVec<[Address; Detail::FULL.depth]>,
     circular: Vec<Address>,
     spent: usize,
 }
 
 impl<'h> Inspector<'h> {
-    fn value(&mut self, value: Value) -> String {
-        let spent_before = self.spent;
-        let text = match value {
-            Value::Double(number) => number_literal(number),
+    fn new(heap: &'h Heap, detail: Detail) -> Self {
+        let out = String::with_capacity(detail.budget.min(Detail::BRIEF.budget));
+        Self { heap, detail, out, open: SmallVec::new(), circular: Vec::new(), spent: 0 }
+    }
+
+    fn value(&mut self, value: Value) {
+        let (spent_before, start) = (self.spent, self.out.len());
+        match value {
+            Value::Double(number) => write_number(&mut self.out, number),
             Value::Tagged(tagged) => self.tagged(tagged),
-        };
-        self.spent = spent_before + text.len() + ", ".len();
-        text
+        }
+        self.spent = spent_before + self.out.len() - start + ", ".len();
     }
 
-    fn tagged(&mut self, tagged: Tagged) -> String {
+    fn tagged(&mut self, tagged: Tagged) {
         if let Some(number) = tagged.smi() {
-            return number.to_string();
-        }
-        if tagged.is_cleared() {
-            return "<cleared>".to_owned();
-        }
-        if let Some(strong) = tagged.upgraded() {
-            return format!("<weak> {}", self.tagged(strong));
-        }
-        match self.heap.object(tagged) {
-            _ if self.heap.isolate.is_hole(tagged) => "<empty>".to_owned(),
-            Some(object) => object
-                .size()
-                .and_then(|_| self.object(object))
-                .unwrap_or_else(|| format!("<damaged {}>", object.short_type_name())),
-            None if tagged.strong().is_some() => self
-                .heap
-                .known_name(tagged)
-                .map_or_else(|| format!("<unreadable {:#x}>", tagged.0), |name| format!("<{name}>")),
-            None => format!("{:#x}", tagged.0),
+            self.out += itoa::Buffer::new().format(number);
+        } else if let Some(object) = self.heap.object(tagged) {
+            self.object(&object);
+        } else if let Some(strong) = tagged.upgraded() {
+            self.out += "<weak> ";
+            self.tagged(strong);
+        } else {
+            self.out += &match self.heap.known_name(tagged) {
+                _ if tagged.is_cleared() => "<cleared>".to_owned(),
+                _ if self.heap.isolate.is_hole(tagged) => HOLE.to_owned(),
+                Some(name) => format!("<{name}>"),
+                None if tagged.strong().is_some() => format!("<unreadable {:#x}>", tagged.0),
+                None => format!("{:#x}", tagged.0),
+            };
         }
     }
 
-    fn object(&mut self, object: Object<'h>) -> Option<String> {
-        Some(match object.kind() {
-            kind if kind.is_string() => match object.text(self.detail.characters) {
-                Some(text) => string_literal(&text),
-                None => format!("<unreadable string of {} characters>", object.string_length()?),
-            },
-            Kind::HeapNumber => number_literal(self.heap.number(object.pointer())?),
+    fn object(&mut self, object: &Object<'h>) {
+        let start = self.out.len();
+        if self.heap.isolate.is_hole(object.pointer()) {
+            self.out += HOLE;
+        } else if object.size().and_then(|_| self.sound_object(object)).is_none() {
+            self.out.replace_range(start.., &format!("<damaged {}>", object.short_type_name()));
+        }
+    }
+
+    /// `None` if it turns out to be damaged.
+    fn sound_object(&mut self, object: &Object<'h>) -> Option<()> {
+        match object.kind() {
+            kind if kind.is_string() => self.string(object)?,
+            Kind::HeapNumber => write_number(&mut self.out, object.double(object.layout().primitive.number_value)?),
             Kind::BigInt if object.size()? > MAX_BIG_INT_SIZE => {
-                format!("<BigInt of {} bits>", object.big_int()?.bits())
+                self.out += &format!("<BigInt of {} bits>", object.big_int()?.bits());
             }
-            Kind::BigInt => format!("{}n", object.big_int()?),
-            Kind::Symbol => self.heap.key(object.pointer()).to_string(),
-            Kind::Oddball => object.field(object.layout().primitive.oddball_text)?.name_text()?.into_owned(),
+            Kind::BigInt => self.out += &format!("{}n", object.big_int()?),
+            Kind::Symbol => self.out += &self.heap.key(object.pointer()).into_text(),
+            Kind::Oddball => self.out += &object.field(object.layout().primitive.oddball_text)?.name_text()?,
             Kind::AccessorPair => {
                 let fields = &object.layout().accessors;
                 let has = |offset| object.field(offset).is_some_and(|function| function.kind() != Kind::Oddball);
-                match (has(fields.getter), has(fields.setter)) {
+                self.out += match (has(fields.getter), has(fields.setter)) {
                     (true, true) => "[Getter/Setter]",
                     (false, true) => "[Setter]",
                     _ => "[Getter]",
-                }
-                .to_owned()
+                };
             }
-            Kind::AccessorInfo => "[Native accessor]".to_owned(),
+            Kind::AccessorInfo => self.out += "[Native accessor]",
             kind if kind >= Kind::Proxy => self.compound(object)?,
-            _ => self.internal(object),
-        })
+            _ => self.out += &self.internal(object),
+        }
+        Some(())
+    }
+
+    fn string(&mut self, string: &Object<'h>) -> Option<()> {
+        let (length, limit) = (string.string_length()?, self.detail.characters);
+        if let Some(text) = string.flat_ascii(limit) {
+            write_text(&mut self.out, text);
+        } else if let Some(text) = string.text(limit) {
+            write_units(&mut self.out, &text.units);
+        } else {
+            self.out += &format!("<unreadable string of {length} characters>");
+            return Some(());
+        }
+        if length > limit {
+            self.out += &more((length - limit) as u64, "character");
+        }
+        Some(())
     }
 
     /// One of V8's own objects, which no program can see.
-    fn internal(&self, object: Object) -> String {
+    fn internal(&self, object: &Object) -> String {
         let detail = self.heap.known_name(object.pointer()).map(str::to_owned).or_else(|| match object.kind() {
             Kind::Map => {
                 Some(format!("of {}", object.layout().type_info(object.as_hidden_class()?.instance_type()?)?.name))

@@ -1,6 +1,7 @@
 //! Names an edge from where its pointer is stored.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::edges::Origin;
 use super::mark::Ephemeron;
@@ -8,20 +9,20 @@ use crate::graph::{EdgeName, quoted};
 use crate::v8::heap::Heap;
 use crate::v8::inspect::Detail;
 use crate::v8::layout::Kind;
-use crate::v8::objects::{Object, Place, Value, Variable};
+use crate::v8::objects::{Field, Object, Place, Value, Variable};
 use crate::v8::tagged::Tagged;
 
 /// Names the edges of one object, looking up its properties and variables at most once.
 pub struct Namer<'h> {
     object: Object<'h>,
     ephemerons: &'h [Ephemeron],
-    described: Option<Vec<(Place, Tagged)>>,
+    fields: Option<Arc<[Field]>>,
     variables: Option<Vec<Variable>>,
 }
 
 impl<'h> Namer<'h> {
     pub fn new(object: Object<'h>, ephemerons: &'h [Ephemeron]) -> Self {
-        Self { object, ephemerons, described: None, variables: None }
+        Self { object, ephemerons, fields: None, variables: None }
     }
 
     pub fn name(&mut self, origin: Origin) -> EdgeName<'h> {
@@ -51,15 +52,8 @@ impl<'h> Namer<'h> {
     }
 
     fn described(&mut self, place: Place) -> Option<EdgeName<'h>> {
-        let descriptors = || {
-            self.object
-                .hidden_class()
-                .iter()
-                .flat_map(|map| map.descriptors())
-                .map(|found| (found.place, found.key))
-                .collect()
-        };
-        let &(_, key) = self.described.get_or_insert_with(descriptors).iter().find(|(found, _)| *found == place)?;
+        let fields = self.fields.get_or_insert_with(|| self.object.fields());
+        let key = fields.iter().find(|field| field.descriptor.place == place)?.descriptor.key;
         Some(self.property(key))
     }
 

@@ -13,6 +13,7 @@ use crate::v8::pages::{PAGE_ALIGNMENT, PageIndex, Pages};
 use crate::v8::tagged::Tagging;
 
 const BLOCK: usize = usize::BITS as usize;
+const SAMPLE: usize = 16;
 
 /// A slot at which an object could start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,6 +81,8 @@ pub struct ObjectSet {
     bits: FixedBitSet,
     /// The number of members before each block of bits, and last the number of all.
     ranks: Vec<u32>,
+    /// The block of every `SAMPLE`th member, and last the number of blocks.
+    samples: Vec<u32>,
 }
 
 impl ObjectSet {
@@ -88,7 +91,13 @@ impl ObjectSet {
             *count = count.saturating_add(block.count_ones());
             Some(*count)
         });
-        Self { ranks: std::iter::once(0).chain(running).collect(), places, bits }
+        let ranks: Vec<u32> = std::iter::once(0).chain(running).collect();
+        let mut samples = Vec::new();
+        for (block, &up_to_its_end) in (0..).zip(&ranks[1..]) {
+            samples.resize((up_to_its_end as usize).div_ceil(SAMPLE), block);
+        }
+        samples.push(ranks.len() as u32 - 1);
+        Self { places, bits, ranks, samples }
     }
 
     pub fn len(&self) -> usize {
@@ -109,7 +118,8 @@ impl ObjectSet {
 
     /// The member of that rank.
     pub fn select(&self, rank: u32) -> Place {
-        let index = self.ranks.partition_point(|&before| before <= rank) - 1;
+        let [first, last] = [0, 1].map(|next| self.samples[rank as usize / SAMPLE + next] as usize);
+        let index = first + self.ranks[first + 1..=last].partition_point(|&before| before <= rank);
         let rest = (self.ranks[index]..rank).fold(self.bits.as_slice()[index], |block, _| block & (block - 1));
         Place(index * BLOCK + rest.trailing_zeros() as usize)
     }

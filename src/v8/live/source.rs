@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
+use compact_str::{CompactString, format_compact};
 use rustc_hash::FxBuildHasher;
 
 use super::build::{BUFFER_DATA_NAME, CONTEXT_NAME, FIRST_CLASS_NAME, FIRST_ROOT_GROUP, GC_ROOTS};
@@ -122,9 +123,9 @@ impl HeapGraph {
     }
 
     /// A string without its quotes, and anything else as its preview.
-    fn filter_text(&self, value: Value) -> String {
-        let text = value.tagged().and_then(|value| self.heap.object(value)?.text(STRING_LIMIT));
-        text.map_or_else(|| self.heap.preview(value, Detail::BRIEF), |text| text.to_lossy())
+    fn filter_text(&self, value: Value) -> Cow<'_, str> {
+        let text = value.tagged().and_then(|value| self.heap.object(value)?.lossy_text(STRING_LIMIT));
+        text.unwrap_or_else(|| self.heap.preview(value, Detail::BRIEF).into())
     }
 
     fn not_a_node(&self, address: Address) -> Error {
@@ -214,9 +215,9 @@ impl Source for HeapGraph {
         name.unwrap_or(Cow::Borrowed(&object.shape().info.system_name))
     }
 
-    fn reference(&self, node: NodeIndex) -> String {
+    fn reference(&self, node: NodeIndex) -> CompactString {
         let address = self.address(node).or_else(|| Some(self.buffer(node)?.0));
-        address.map_or_else(|| format!("@{}", node.0), |address| address.to_string())
+        address.map_or_else(|| format_compact!("@{}", node.0), |address| format_compact!("{:#x}", address.0))
     }
 
     fn find(&self, reference: &Reference) -> Result<NodeIndex> {
@@ -277,7 +278,7 @@ impl Source for HeapGraph {
     }
 
     fn string_text(&self, node: NodeIndex) -> Cow<'_, str> {
-        self.object(node).and_then(|string| string.text(STRING_LIMIT)).map_or("".into(), |text| text.to_lossy().into())
+        self.object(node).and_then(|string| string.lossy_text(STRING_LIMIT)).unwrap_or_default()
     }
 
     fn is_string_cut(&self, node: NodeIndex) -> bool {
@@ -285,14 +286,12 @@ impl Source for HeapGraph {
     }
 
     fn property_text(&self, node: NodeIndex, property: &str) -> Option<Cow<'_, str>> {
-        Some(self.filter_text(self.object(node)?.get(property)?).into())
+        Some(self.filter_text(self.object(node)?.get(property)?))
     }
 
     fn any_property(&self, node: NodeIndex, chosen: TextTest, passes: TextTest) -> bool {
-        let mut properties = self.object(node).into_iter().flat_map(|object| object.properties());
-        properties.any(|property| {
-            chosen(&self.heap.key(property.key).into_text()) && passes(&self.filter_text(property.value))
-        })
+        let is_match = |name: &str, value| (chosen(name) && passes(&self.filter_text(value))).then_some(());
+        self.object(node).and_then(|object| object.find_property(is_match)).is_some()
     }
 
     fn placed(&self, placement: &Placement) -> Result<NodeTest<'_>> {

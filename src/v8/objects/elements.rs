@@ -36,12 +36,14 @@ impl<'h> Object<'h> {
 
     /// Those that are present, in ascending order. A typed array's are read through `typed_element`.
     pub fn elements(&self) -> Box<dyn Iterator<Item = Element> + 'h> {
-        let Some(store) = self.elements_store() else { return Box::new(std::iter::empty()) };
+        let Some(store) = self.store(self.layout().object.elements) else { return Box::new(std::iter::empty()) };
         let length = self.array_length().unwrap_or(u64::MAX);
         // Before there was a type for them, the parameters of a sloppy function were mapped by a FixedArray with a map
         // of its own.
         let is_mapped = store.kind() == Kind::SloppyArguments
-            || self.heap.isolate.root("sloppy_arguments_elements_map") == Some(Tagged::pointing_to(store.shape.map));
+            || self.kind() != Kind::Array
+                && self.heap.isolate.root("sloppy_arguments_elements_map")
+                    == Some(Tagged::pointing_to(store.shape.map));
         if is_mapped {
             Box::new(store.mapped_arguments().into_iter())
         } else {

@@ -20,9 +20,9 @@ use std::ops::Range;
 pub use buffers::ElementType;
 pub use class::Class;
 pub use functions::{Function, Shared};
-pub use maps::{HiddenClass, Place};
+pub use maps::{Descriptor, HiddenClass, Place};
 pub use positions::{PositionEntry, position_entry};
-pub use properties::{Key, Property, Value};
+pub use properties::{Field, Key, Property, Value};
 pub use scopes::Variable;
 pub use scripts::Script;
 pub(super) use scripts::ScriptLines;
@@ -183,6 +183,13 @@ impl<'h> Object<'h> {
     /// The object that the field at `offset` points to.
     pub fn field(&self, offset: usize) -> Option<Object<'h>> {
         self.heap.object(self.tagged(offset)?)
+    }
+
+    /// A JavaScript object's store of properties or of elements, unless it is the empty one that most objects share.
+    #[inline]
+    pub(super) fn store(&self, offset: usize) -> Option<Object<'h>> {
+        let pointer = self.tagged(offset).filter(|&pointer| pointer != self.heap.isolate.empty_array);
+        self.heap.object(pointer.filter(|_| self.kind().is_js_object())?)
     }
 
     /// A slot of a FixedArray, or of anything built on one.

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use super::Object;
-use super::maps::{Descriptor, Place};
+use super::maps::{Descriptor, HiddenClass, Place};
 use crate::v8::heap::Heap;
 use crate::v8::layout::Kind;
+use crate::v8::per_class::Names;
 use crate::v8::tagged::Tagged;
 
 /// A hash table starts with its counts of entries and of deleted entries, and its capacity.
@@ -36,6 +38,18 @@ pub struct Property {
     /// For an accessor, the object that holds its getter and setter.
     pub value: Value,
     pub is_enumerable: bool,
+}
+
+/// A property that a hidden class describes, with its name as `Key` shows it.
+pub struct Field {
+    pub name: String,
+    pub descriptor: Descriptor,
+}
+
+impl Names for [Field] {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.iter().map(|field| field.name.as_str())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,22 +107,49 @@ impl<'h> Object<'h> {
         else {
             return Vec::new();
         };
-        let store = holder.field(self.layout().object.properties);
         if !map.is_dictionary() {
-            return map.descriptors().filter_map(|descriptor| holder.described_property(store, descriptor)).collect();
+            let property = |descriptor: Descriptor| {
+                let Descriptor { key, is_enumerable, .. } = descriptor;
+                Some(Property { key, value: holder.described_value(&descriptor)?, is_enumerable })
+            };
+            return map.descriptors().filter_map(property).collect();
         }
+        let store = holder.store(self.layout().object.properties);
         let mut entries = store.map_or_else(Vec::new, |store| store.dictionary_entries());
         entries.sort_by_key(|&(_, details)| self.layout().details.enumeration_index_mask.of(details));
         entries.into_iter().map(|(property, _)| property).collect()
     }
 
-    fn described_property(&self, store: Option<Object>, descriptor: Descriptor) -> Option<Property> {
-        let value = match descriptor.place {
-            Place::InObject(offset) => Value::Tagged(self.tagged(offset)?),
-            Place::OutOfObject(index) => Value::Tagged(store?.slot(index)?),
-            Place::Constant(value) => Value::Tagged(self.computed(descriptor.key).unwrap_or(value)),
-        };
-        Some(Property { key: descriptor.key, value, is_enumerable: descriptor.is_enumerable })
+    /// Its hidden class, if that describes its properties.
+    pub(in crate::v8) fn describing_class(&self) -> Option<HiddenClass<'h>> {
+        let has_own = self.kind().is_js_object() && self.kind() != Kind::GlobalProxy;
+        self.hidden_class().filter(|map| has_own && !map.is_dictionary())
+    }
+
+    /// What `describing_class` describes. Filters and exports ask this of every object, so it is kept.
+    pub(in crate::v8) fn fields(&self) -> Arc<[Field]> {
+        self.heap.fields.get(self.shape.map, || {
+            let field =
+                |descriptor: Descriptor| Field { name: self.heap.key(descriptor.key).into_text().into(), descriptor };
+            self.describing_class().iter().flat_map(HiddenClass::descriptors).map(field).collect()
+        })
+    }
+
+    /// The first answer of `pick`, which sees the name and value of each own property.
+    pub(in crate::v8) fn find_property<T>(&self, mut pick: impl FnMut(&str, Value) -> Option<T>) -> Option<T> {
+        match &*self.fields() {
+            [] => self.properties().iter().find_map(|found| pick(&self.heap.key(found.key).into_text(), found.value)),
+            fields => fields.iter().find_map(|field| pick(&field.name, self.described_value(&field.descriptor)?)),
+        }
+    }
+
+    #[inline]
+    pub(in crate::v8) fn described_value(&self, descriptor: &Descriptor) -> Option<Value> {
+        Some(Value::Tagged(match descriptor.place {
+            Place::InObject(offset) => self.tagged(offset)?,
+            Place::OutOfObject(index) => self.store(self.layout().object.properties)?.slot(index)?,
+            Place::Constant(value) => self.computed(descriptor.key).unwrap_or(value),
+        }))
     }
 
     /// The value of a property that V8 computes from one of the object's fields.
@@ -172,16 +213,7 @@ impl<'h> Object<'h> {
 
     /// The value of an own property, by its name as `Key` shows it.
     pub fn get(&self, name: &str) -> Option<Value> {
-        let is_wanted = |key: Tagged| self.heap.key(key).into_text() == name;
-        // A filter asks this of every object, so it reads only the one value where it can.
-        let property = match self.hidden_class().filter(|map| self.kind() == Kind::Object && !map.is_dictionary()) {
-            Some(map) => self.described_property(
-                self.field(self.layout().object.properties),
-                map.descriptors().find(|descriptor| is_wanted(descriptor.key))?,
-            ),
-            None => self.properties().into_iter().find(|property| is_wanted(property.key)),
-        };
-        Some(property?.value)
+        self.find_property(|own, value| (own == name).then_some(value))
     }
 
     pub fn get_object(&self, name: &str) -> Option<Object<'h>> {
@@ -191,20 +223,17 @@ impl<'h> Object<'h> {
     /// The value of an own property whose key is one of V8's roots, such as `to_string_tag_symbol`.
     pub(crate) fn get_known(&self, root: &str) -> Option<Object<'h>> {
         let key = self.heap.isolate.root(root)?;
-        // Every preview asks this of each prototype, so it looks at keys alone where it can.
-        let property = match self.hidden_class().filter(|map| self.kind().is_js_object() && !map.is_dictionary()) {
-            Some(map) => {
-                let descriptor = map.descriptor_of(key)?;
-                self.described_property(self.field(self.layout().object.properties), descriptor)?
-            }
+        // This is asked of each prototype of each class, so it looks at keys alone where it can.
+        let value = match self.describing_class() {
+            Some(map) => self.described_value(&map.descriptor_of(key)?)?,
             None => {
                 let store = self.field(self.layout().object.properties).filter(|_| self.kind().is_js_object())?;
                 if store.kind() == Kind::NameDictionary && store.tagged_words().all(|(_, word)| word != key) {
                     return None;
                 }
-                self.properties().into_iter().find(|property| property.key == key)?
+                self.properties().into_iter().find(|property| property.key == key)?.value
             }
         };
-        self.heap.object(property.value.tagged()?)
+        self.heap.object(value.tagged()?)
     }
 }

@@ -97,7 +97,7 @@ impl<'h> Object<'h> {
     /// The first `limit` characters. `None` if any is damaged or not in the dump.
     pub fn text(&self, limit: usize) -> Option<Text> {
         let (fields, length) = (&self.layout().string, self.string_length()?);
-        let mut units = Vec::new();
+        let mut units = Vec::with_capacity(length.min(limit).min(NAME_LENGTH));
         // What remains to be read, the next on top: a string, where to start in it, and how much.
         let mut pending = vec![(self.first_part(limit)?, 0, length.min(limit))];
         // Each concatenation adds a character, so a sound string has fewer parts than this and only a cycle has more.
@@ -156,15 +156,22 @@ impl<'h> Object<'h> {
         None
     }
 
+    /// The first `limit` characters where they lie in the dump, if that is in one piece and they are ASCII, as most are.
+    pub fn flat_ascii(&self, limit: usize) -> Option<&'h str> {
+        match self.run(0, self.string_length()?.min(limit))? {
+            Run { bytes: Cow::Borrowed(bytes), is_one_byte: true } if bytes.is_ascii() => str::from_utf8(bytes).ok(),
+            _ => None,
+        }
+    }
+
+    /// The first `limit` characters, with lone surrogates replaced.
+    pub fn lossy_text(&self, limit: usize) -> Option<Cow<'h, str>> {
+        self.flat_ascii(limit).map(Cow::Borrowed).or_else(|| Some(self.text(limit)?.to_lossy().into()))
+    }
+
     /// A short string, such as the name of a property or function.
     pub fn name_text(&self) -> Option<Cow<'h, str>> {
-        let flat = self.run(0, self.string_length()?.min(NAME_LENGTH));
-        match flat {
-            Some(Run { bytes: Cow::Borrowed(bytes), is_one_byte: true }) if bytes.is_ascii() => {
-                str::from_utf8(bytes).ok().map(Cow::Borrowed)
-            }
-            _ => Some(self.text(NAME_LENGTH)?.to_lossy().into()),
-        }
+        self.lossy_text(NAME_LENGTH)
     }
 
     /// The text of the string in the field at `offset`, unless it is empty.

@@ -102,7 +102,7 @@ fn fruit() -> Table {
 
 fn numbers(count: usize, computed: Arc<AtomicUsize>) -> Table {
     Table::lazy("numbers", "", count, |row| row)
-        .column("ref", "Ref", |row| Value::Reference(format!("@{row}")))
+        .column("ref", "Ref", |row| Value::reference(format!("@{row}")))
         .column("size", "Size", move |&row| {
             computed.fetch_add(1, Relaxed);
             Value::Count(row as u64 % 1000)
