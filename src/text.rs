@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use compact_str::CompactString;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// `1234567` as `1,234,567`.
@@ -42,6 +43,17 @@ pub fn microseconds(time: u64) -> String {
 /// `[0xde, 0x0d]` as `de0d`.
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// As `{:#x}` writes it, in a fraction of the time: every row of a dump's objects has one.
+pub fn address(address: u64) -> CompactString {
+    let mut text = [b'0'; 18];
+    for (digit, shift) in text.iter_mut().rev().zip((0..u64::BITS).step_by(4)) {
+        *digit = b"0123456789abcdef"[(address >> shift) as usize % 16];
+    }
+    let start = (address | 1).leading_zeros() as usize / 4;
+    text[start + 1] = b'x';
+    CompactString::from_utf8(&text[start..]).expect("it is ASCII")
 }
 
 /// Control characters, line separators and bidirectional overrides: what could move or reorder a terminal's text.
@@ -130,6 +142,13 @@ mod tests {
     #[test]
     fn sizes_never_round_up_to_a_thousand() {
         assert_eq!([999, 1000, 999_949, 999_950].map(bytes), ["999 B", "1.0 kB", "999.9 kB", "1.0 MB"]);
+    }
+
+    #[test]
+    fn addresses_are_written_as_the_standard_library_does() {
+        for number in (0..u64::BITS).map(|shift| 0xfedc_ba98_7654_3210 >> shift).chain([0]) {
+            assert_eq!(address(number), format!("{number:#x}"));
+        }
     }
 
     #[test]

@@ -13,6 +13,9 @@ const BATCH: usize = 512;
 /// How many batches are rendered, and so held in memory, at a time.
 const BATCHES_PER_THREAD: usize = 32;
 
+/// How many rows before its turn a row is prefetched.
+const LOOKAHEAD: usize = 6;
+
 pub enum Entry<'a> {
     Row {
         table: &'a Table,
@@ -61,7 +64,9 @@ pub fn shown_rows(table: &Table, limit: Option<usize>) -> usize {
 
 impl Level {
     fn new(table: Table, depth: usize, limit: Option<usize>) -> Self {
-        Self { rows: 0..shown_rows(&table, limit), table, depth, has_the_end: true }
+        let rows = 0..shown_rows(&table, limit);
+        rows.clone().take(LOOKAHEAD).for_each(|soon| table.prefetch(soon));
+        Self { rows, table, depth, has_the_end: true }
     }
 
     fn halves(self) -> impl Iterator<Item = Self> {
@@ -97,6 +102,7 @@ impl Walk {
             let Level { table, rows, depth, has_the_end } = self.open.last_mut()?;
             let depth = *depth;
             if let Some(row) = rows.next() {
+                rows.clone().nth(LOOKAHEAD - 1).into_iter().for_each(|soon| table.prefetch(soon));
                 let below = (depth < export_depth).then(|| table.children(row)).flatten();
                 let below = below.filter(|below| enters_groups || table.is_continued_by(below));
                 let made = visit(Entry::Row { table, row, depth, below: below.as_ref() });

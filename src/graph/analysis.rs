@@ -5,7 +5,9 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use super::dominators::Dominators;
-use super::{Classes, Distances, Graph, NodeIndex, Origin, Reference, Retention, Source, WideColumn, ownership};
+use super::{
+    Classes, Distances, Graph, NodeIndex, Origin, Reference, Retention, Source, WideColumn, column, ownership,
+};
 use crate::progress::Stage;
 
 /// The parts are computed in parallel, so a part must first be asked for outside of rayon's threads: one that waits for
@@ -100,6 +102,18 @@ impl Analysis {
             work()
         };
         side_by_side(|| self.retention().position(NodeIndex::ROOT), others).1
+    }
+
+    /// Starts to fetch what a row about `node` shows. Each part is in a column of its own, and waiting for them one by one
+    /// takes longer than writing the row.
+    pub fn prefetch(&self, node: NodeIndex) {
+        let (own_sizes, classes, distances) = self.companions();
+        column::prefetch(&self.graph.node_tags, node.get());
+        column::prefetch(&self.graph.first_edges, node.get());
+        own_sizes.prefetch(node.get());
+        classes.prefetch(node);
+        distances.prefetch(node);
+        self.source.prefetch(node);
     }
 
     pub fn total_size(&self) -> u64 {

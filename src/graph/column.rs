@@ -51,7 +51,7 @@ pub fn filled<T: Clone>(len: usize, value: T) -> Vec<T> {
 /// Starts to fetch a value that will soon be read, so that the waits for memory overlap. Any `index` will do.
 #[inline]
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-pub(super) fn prefetch<T>(column: &[T], index: usize) {
+pub fn prefetch<T>(column: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
     #[allow(unsafe_code)]
     // SAFETY: every x86-64 processor has this instruction, which is a hint: it never faults, whatever the address.
@@ -102,6 +102,11 @@ impl WideColumn {
             Self::WIDE => self.get_wide(index),
             value => value.into(),
         }
+    }
+
+    #[inline]
+    pub fn prefetch(&self, index: usize) {
+        prefetch(&self.narrow, index);
     }
 
     /// Moves the value at `from` onto the value at `to`, for each such pair. No value moves twice.

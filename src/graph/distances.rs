@@ -120,6 +120,10 @@ impl Distances {
         (position != column::NOWHERE).then_some(position as usize)
     }
 
+    pub(super) fn prefetch(&self, node: NodeIndex) {
+        self.positions.get().into_iter().for_each(|positions| column::prefetch(positions, node.get()));
+    }
+
     pub fn of(&self, node: NodeIndex) -> Distance {
         self.position(node).map_or(Distance::UNREACHABLE, |position| {
             self.levels[self.levels.partition_point(|&(start, _)| start as usize <= position) - 1].1

@@ -31,6 +31,9 @@ pub trait Source: Send + Sync {
 
     fn find(&self, reference: &Reference) -> Result<NodeIndex>;
 
+    /// Says that the node's REF and preview will soon be asked for.
+    fn prefetch(&self, node: NodeIndex);
+
     /// The value on one short line.
     fn preview(&self, node: NodeIndex) -> String;
 

@@ -10,7 +10,7 @@ use super::Snapshot;
 use super::names::{Extra, Name};
 use crate::error::Result;
 use crate::graph::{
-    ClassName, Edge, EdgeIndex, EdgeKind, EdgeName, Location, NameId, NodeIndex, Reference, Source, TextTest,
+    ClassName, Edge, EdgeIndex, EdgeKind, EdgeName, Location, NameId, NodeIndex, Reference, Source, TextTest, column,
 };
 
 impl Snapshot {
@@ -80,6 +80,11 @@ impl Source for Snapshot {
 
     fn find(&self, reference: &Reference) -> Result<NodeIndex> {
         self.look_up(reference)
+    }
+
+    fn prefetch(&self, node: NodeIndex) {
+        self.ids.prefetch(node.get());
+        column::prefetch(&self.graph.names, node.get());
     }
 
     fn preview(&self, node: NodeIndex) -> String {

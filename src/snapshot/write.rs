@@ -173,8 +173,10 @@ impl Writer<'_> {
         let mut used: Vec<NameId> = used.flatten_iter().collect();
         used.sort_unstable();
         used.dedup();
-        for id in used {
-            let class = self.source.class_name(id);
+        // By name, since a dump's ids depend on which thread met a class first.
+        let mut classes: Vec<_> = used.into_iter().map(|id| (self.source.class_name(id), id)).collect();
+        classes.sort_unstable();
+        for (class, id) in classes {
             self.classes.insert(id, (strings.intern(&class.name), class.location));
         }
     }

@@ -102,12 +102,7 @@ impl Heap {
     /// From where an object starts to the end of its page.
     #[inline(always)]
     pub(super) fn bytes_from(&self, address: Address) -> Option<&[u8]> {
-        let on_page = |index| {
-            let page = self.pages.get(index);
-            self.area_bytes(page).get((address - page.area.start) as usize..)
-        };
-        // A read-only page with inaccessible stretches is listed in pieces.
-        on_page(self.pages.of_object(address)?).or_else(|| on_page(self.pages.containing(address)?))
+        self.memory().file_bytes().get(self.pages.in_file_from(address)?)
     }
 
     /// The address and bytes of the object, or of its new copy if the collector was moving it.
@@ -137,6 +132,7 @@ impl Heap {
     }
 
     /// `None` unless `map_word` points to a Map, which is what tells an object from any other bytes.
+    #[inline(always)]
     pub(super) fn shape(&self, map_word: Tagged) -> Option<Shape<'_>> {
         let fields = &self.layout.map;
         let Some((map, bytes)) = self.current_copy(map_word.strong()?) else { return self.lost_shape(map_word) };
@@ -181,6 +177,7 @@ impl Heap {
     }
 
     /// For a known map on a page that the dump lacks, what its name tells.
+    #[cold]
     fn lost_shape(&self, map_word: Tagged) -> Option<Shape<'_>> {
         let instance_type = self.layout.type_of_root_map(self.known_name(map_word)?)?;
         let info = self.layout.type_info(instance_type)?;
@@ -255,10 +252,15 @@ impl<'h> ShapeCache<'h> {
 
     #[inline]
     pub fn get(&mut self, map_word: Tagged) -> Option<&Shape<'h>> {
-        let entry = &mut self.entries[(map_word.0 as usize / WORD) % CACHED_SHAPES];
+        let (heap, entry) = (self.heap, &mut self.entries[(map_word.0 as usize / WORD) % CACHED_SHAPES]);
         if entry.0 != map_word {
-            *entry = (map_word, self.heap.shape(map_word));
+            *entry = (map_word, Self::look_up(heap, map_word));
         }
         entry.1.as_ref()
+    }
+
+    #[cold]
+    fn look_up(heap: &'h Heap, map_word: Tagged) -> Option<Shape<'h>> {
+        heap.shape(map_word)
     }
 }

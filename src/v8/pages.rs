@@ -9,6 +9,8 @@ use crate::dump::Address;
 /// Every page starts at a multiple of this, and all but large-object pages are this long.
 pub const PAGE_ALIGNMENT: u64 = 256 * 1024;
 
+const SHORTCUTS_A_PAGE: usize = 8;
+
 pub const READ_ONLY_SPACE: &str = "read_only_space";
 pub const NEW_SPACE: &str = "new_space";
 
@@ -77,6 +79,23 @@ pub struct PageIndex(pub u32);
 pub struct Pages {
     list: Vec<Page>,
     by_start: FxHashMap<u64, PageIndex>,
+    /// Indexed by an address's bits. Pages that collide here are found through `by_start`.
+    shortcuts: Box<[Shortcut]>,
+}
+
+/// Where in the file the objects that start on one page are.
+#[derive(Clone, Copy, Default)]
+struct Shortcut {
+    start: Address,
+    /// Of the addresses from `start` that it serves.
+    reach: u64,
+    in_file: usize,
+    end_in_file: usize,
+}
+
+#[inline(always)]
+fn shortcut_index(address: Address, count: usize) -> usize {
+    (address.0 / PAGE_ALIGNMENT) as usize & (count - 1)
 }
 
 impl Pages {
@@ -97,7 +116,13 @@ impl Pages {
             .rev()
             .map(|(index, page)| (page.address.0 / PAGE_ALIGNMENT, PageIndex(index as u32)))
             .collect();
-        Self { list, by_start }
+        let mut shortcuts = vec![Shortcut::default(); (SHORTCUTS_A_PAGE * list.len()).next_power_of_two()];
+        for page in list.iter().rev().filter(|page| page.is_committed()) {
+            let (start, index) = (page.area.start, shortcut_index(page.address, shortcuts.len()));
+            let reach = (page.in_file.len() as u64).min(PAGE_ALIGNMENT - start.0 % PAGE_ALIGNMENT);
+            shortcuts[index] = Shortcut { start, reach, in_file: page.in_file.start, end_in_file: page.in_file.end };
+        }
+        Self { list, by_start, shortcuts: shortcuts.into() }
     }
 
     pub fn all(&self) -> &[Page] {
@@ -117,6 +142,27 @@ impl Pages {
     #[inline]
     pub fn of_object(&self, address: Address) -> Option<PageIndex> {
         self.by_start.get(&(address.0 / PAGE_ALIGNMENT)).copied()
+    }
+
+    /// The offsets in the file from where an object starts to the end of its page. Reading any object takes two of these.
+    #[inline(always)]
+    pub fn in_file_from(&self, address: Address) -> Option<Range<usize>> {
+        let shortcut = &self.shortcuts[shortcut_index(address, self.shortcuts.len())];
+        match address - shortcut.start {
+            offset if offset < shortcut.reach => Some(shortcut.in_file + offset as usize..shortcut.end_in_file),
+            _ => self.look_up_in_file(address),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up_in_file(&self, address: Address) -> Option<Range<usize>> {
+        let on_page = |index| {
+            let Page { area, in_file, .. } = self.get(index);
+            let offset = Some((address - area.start) as usize).filter(|&offset| offset <= in_file.len())?;
+            Some(in_file.start + offset..in_file.end)
+        };
+        // A read-only page with inaccessible stretches is listed in pieces.
+        on_page(self.of_object(address)?).or_else(|| on_page(self.containing(address)?))
     }
 
     /// Unlike `of_object`, also for an address far into a large object.

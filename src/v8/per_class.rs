@@ -16,6 +16,8 @@ const OVERHEAD: usize = 128;
 /// Each thread has its own, since a lock that all of them take for every object costs more than it saves.
 pub struct PerClass<T: ?Sized + Send + Sync>(ThreadLocal<RefCell<Kept<T>>>);
 
+/// Aligned so that no two threads write to one cache line.
+#[repr(align(128))]
 struct Kept<T: ?Sized> {
     by_map: FxHashMap<Address, Arc<T>>,
     size: usize,

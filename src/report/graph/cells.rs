@@ -55,18 +55,16 @@ impl GraphReports {
         &self,
         table: TableBuilder<T>,
         node: fn(&T) -> NodeIndex,
+        retained: fn(&Analysis, &T) -> u64,
     ) -> TableBuilder<T> {
         table
             .column("ref", "REF", self.cell(move |heap, row| reference(heap, node(row))))
             .column("class", "Class", self.cell(move |heap, row| class(heap, node(row))))
             .column("self_size", "Self", self.cell(move |heap, row| Value::Bytes(heap.own_size(node(row)))))
-            .column(
-                "retained_size",
-                "Retained",
-                self.cell(move |heap, row| Value::Bytes(heap.retention().retained(node(row)))),
-            )
+            .column("retained_size", "Retained", self.cell(move |heap, row| Value::Bytes(retained(heap, row))))
             .column("distance", "Distance", self.cell(move |heap, row| distance(heap.distances().of(node(row)))))
             .column("preview", "Preview", self.cell(move |heap, row| preview(heap, node(row))))
+            .prefetch(self.cell(move |heap, row| heap.prefetch(node(row))))
             .link(self.cell(move |heap, row| View::inspect(heap.source().reference(node(row)))))
     }
 

@@ -204,6 +204,7 @@ impl GraphReports {
             .column("ref", "REF", self.cell(|heap, row: &Row| cells::reference(heap, row.node)))
             .column("edge", "Edge", self.cell(edge))
             .column("preview", "Preview", self.cell(|heap, row: &Row| cells::preview(heap, row.node)))
+            .prefetch(self.cell(|heap, row: &Row| heap.prefetch(row.node)))
             .link(self.cell(|heap, row: &Row| View::inspect(heap.source().reference(row.node))))
             .branches(move |row| levels.below(row.span))
             .top_rows(top_rows)

@@ -29,7 +29,9 @@ impl GraphReports {
         };
         let title = filter.class.as_ref().map_or("Objects".to_owned(), |class| format!("Objects of class {class}"));
         let count = Facts::new("").fact("count", "Count", Value::Count(rows.len() as u64));
-        let table = self.object_columns(Table::of("objects", &title, rows), |row| row.1).when_empty(when_empty);
+        let table = self
+            .object_columns(Table::of("objects", &title, rows), |row| row.1, |_, &(Reverse(size), _)| size)
+            .when_empty(when_empty);
         Ok(Report::new(title).with(count).with_main(table))
     }
 
@@ -78,7 +80,7 @@ impl GraphReports {
             .for_scripts("edge_kind", |(_, edge)| edge.tag.kind().name())
             .for_people("Weak", move |(_, edge)| is_weak(edge).then_some("weak"));
         let table = self
-            .object_columns(table, |row| row.0)
+            .object_columns(table, |row| row.0, |heap, row| heap.retention().retained(row.0))
             .tone(move |(_, edge)| if is_weak(edge) { Tone::Faint } else { Tone::default() })
             .link(self.cell(|heap, (from, _): &(_, Edge)| {
                 View::from(GraphView::Retainers { reference: heap.source().reference(*from).into() })

@@ -67,12 +67,15 @@ enum Below<T> {
     Branches(Getter<T, Option<Branches<T>>>),
 }
 
-/// All levels of a tree share these, so that making one costs no more than its rows.
+/// All levels of a tree share these, so that making one costs no more than its rows. The alignment keeps the count of
+/// those levels, which all threads change, out of the cache line that they read for every cell.
+#[repr(align(128))]
 struct Getters<T> {
     cells: Vec<Getter<T, Value>>,
     link: Option<Getter<T, Option<View>>>,
     tone: Option<Getter<T, Tone>>,
     only_for_scripts: Option<Getter<T, bool>>,
+    prefetch: Option<Getter<T, ()>>,
     below: Below<T>,
 }
 
@@ -99,6 +102,10 @@ impl<T: Send + Sync + 'static> Rows for TypedRows<T> {
 
     fn tone(&self, row: usize) -> Tone {
         self.getters.tone.as_ref().map_or(Tone::Plain, |tone| self.items.get(row, tone))
+    }
+
+    fn prefetch(&self, row: usize) {
+        self.getters.prefetch.iter().for_each(|prefetch| self.items.get(row, prefetch));
     }
 
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>> {
@@ -155,6 +162,7 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
                 link: None,
                 tone: None,
                 only_for_scripts: None,
+                prefetch: None,
                 below: Below::Nothing,
             },
         }
@@ -206,6 +214,12 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
 
     pub fn tone(mut self, tone: impl Fn(&T) -> Tone + Send + Sync + 'static) -> Self {
         self.getters.tone = Some(Box::new(tone));
+        self
+    }
+
+    /// An export calls this a few rows before it asks for a row's cells.
+    pub fn prefetch(mut self, prefetch: impl Fn(&T) + Send + Sync + 'static) -> Self {
+        self.getters.prefetch = Some(Box::new(prefetch));
         self
     }
 

@@ -75,6 +75,10 @@ impl<F: Fn(&Table, usize) -> Option<Table> + Send + Sync> Rows for Derived<F> {
         self.table.tone(row)
     }
 
+    fn prefetch(&self, row: usize) {
+        self.table.prefetch(row);
+    }
+
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>> {
         let is_hidden = self.table.rows.hidden_from_people()?;
         Some(Box::new(move |row| is_hidden(self.table.source_row(row))))

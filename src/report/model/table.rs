@@ -108,6 +108,11 @@ impl Table {
         self.rows.tone(self.source_row(row))
     }
 
+    /// Says that the row's cells will soon be asked for.
+    pub fn prefetch(&self, row: usize) {
+        self.rows.prefetch(self.source_row(row));
+    }
+
     pub fn children(&self, row: usize) -> Option<Table> {
         self.rows.children(self, self.source_row(row))
     }
@@ -191,6 +196,7 @@ pub(super) trait Rows: Send + Sync {
     fn cell(&self, row: usize, column: usize) -> Value;
     fn link(&self, row: usize) -> Option<View>;
     fn tone(&self, row: usize) -> Tone;
+    fn prefetch(&self, row: usize);
     /// `None` where no row is, which spares a pass over millions.
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>>;
     /// `table` is the one that has these rows.

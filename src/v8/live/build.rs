@@ -57,6 +57,7 @@ struct Share<'a> {
     tags: &'a mut [NodeTag],
     names: &'a mut [NameId],
     sizes: &'a mut [u32],
+    places: &'a mut [u32],
     /// Counted from the task's own first edge, until all tasks are done.
     first_edges: &'a mut [u32],
 }
@@ -65,6 +66,7 @@ struct Share<'a> {
 struct Yield {
     edges: Edges,
     wide_sizes: Vec<(usize, u64)>,
+    wide_places: Vec<(usize, u64)>,
     /// The edge to an ArrayBuffer's bytes, and their address and size.
     buffers: Vec<(usize, Address, u64)>,
 }
@@ -80,7 +82,7 @@ fn build(heap: &Arc<Heap>, objects: Arc<ObjectSet>, marks: Option<&Arc<Marks>>) 
         first_edges: column::zeroed(count),
         ..Graph::default()
     };
-    let mut sizes: Vec<u32> = column::zeroed(count);
+    let (mut sizes, mut places): (Vec<u32>, Vec<u32>) = (column::zeroed(count), column::zeroed(count));
     graph.node_tags[..first_object].fill(NodeTag::new(NodeKind::Synthetic));
 
     let filler = Filler {
@@ -93,6 +95,7 @@ fn build(heap: &Arc<Heap>, objects: Arc<ObjectSet>, marks: Option<&Arc<Marks>>) 
     let root_edges = filler.root_edges(&mut graph.first_edges);
     let (mut tags, mut names) = (&mut graph.node_tags[first_object..], &mut graph.names[first_object..]);
     let (mut rest_sizes, mut first_edges) = (&mut sizes[first_object..], &mut graph.first_edges[first_object..]);
+    let mut rest_places = &mut places[first_object..];
     let pages_a_task = page_count.div_ceil(TASKS_A_THREAD * rayon::current_num_threads()).max(1);
     let shares = (0..page_count).step_by(pages_a_task).filter_map(|start| {
         let pages = start..page_count.min(start + pages_a_task);
@@ -100,7 +103,8 @@ fn build(heap: &Arc<Heap>, objects: Arc<ObjectSet>, marks: Option<&Arc<Marks>>) 
         let own = ..ranks.len();
         let (tags, names) = (tags.split_off_mut(own)?, names.split_off_mut(own)?);
         let (sizes, first_edges) = (rest_sizes.split_off_mut(own)?, first_edges.split_off_mut(own)?);
-        Some(Share { pages, first_node: first_object + ranks.start, tags, names, sizes, first_edges })
+        let places = rest_places.split_off_mut(own)?;
+        Some(Share { pages, first_node: first_object + ranks.start, tags, names, sizes, places, first_edges })
     });
     let mut shares: Vec<Share> = shares.collect();
     let fill = |share: &mut Share| {
@@ -130,6 +134,7 @@ fn build(heap: &Arc<Heap>, objects: Arc<ObjectSet>, marks: Option<&Arc<Marks>>) 
     graph.names.resize(sizes.len(), BUFFER_DATA_NAME);
     graph.first_edges.resize(sizes.len() + 1, edge_count as u32);
     graph.sizes = WideColumn::new(sizes, wide);
+    let places = WideColumn::new(places, yields.iter_mut().flat_map(|part| part.wide_places.drain(..)).collect());
     let edges =
         concatenate(std::iter::once(root_edges).chain(yields.into_iter().map(|part| part.edges)).collect(), edge_count);
     (graph.edge_tags, graph.targets) = (edges.tags, edges.targets);
@@ -147,6 +152,7 @@ fn build(heap: &Arc<Heap>, objects: Arc<ObjectSet>, marks: Option<&Arc<Marks>>) 
         class_names: Default::default(),
         buffers,
         objects,
+        places,
     })
 }
 
@@ -242,6 +248,8 @@ impl<'a> Filler<'a> {
             self.objects.for_each_on(index, |place| {
                 let node = row;
                 row += 1;
+                share.places[node] =
+                    WideColumn::narrowed(share.first_node + node, place.0 as u64, &mut out.wide_places);
                 share.first_edges[node] = writer.as_ref().map_or(0, |writer| writer.edges.len() as u32);
                 let Some(object) = self.objects.places.object(place, &mut shapes) else { return };
                 let kind = classify::node_kind(object.kind());

@@ -13,7 +13,6 @@ use crate::v8::pages::{PAGE_ALIGNMENT, PageIndex, Pages};
 use crate::v8::tagged::Tagging;
 
 const BLOCK: usize = usize::BITS as usize;
-const SAMPLE: usize = 16;
 
 /// A slot at which an object could start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -81,8 +80,6 @@ pub struct ObjectSet {
     bits: FixedBitSet,
     /// The number of members before each block of bits, and last the number of all.
     ranks: Vec<u32>,
-    /// The block of every `SAMPLE`th member, and last the number of blocks.
-    samples: Vec<u32>,
 }
 
 impl ObjectSet {
@@ -91,13 +88,7 @@ impl ObjectSet {
             *count = count.saturating_add(block.count_ones());
             Some(*count)
         });
-        let ranks: Vec<u32> = std::iter::once(0).chain(running).collect();
-        let mut samples = Vec::new();
-        for (block, &up_to_its_end) in (0..).zip(&ranks[1..]) {
-            samples.resize((up_to_its_end as usize).div_ceil(SAMPLE), block);
-        }
-        samples.push(ranks.len() as u32 - 1);
-        Self { places, bits, ranks, samples }
+        Self { ranks: std::iter::once(0).chain(running).collect(), places, bits }
     }
 
     pub fn len(&self) -> usize {
@@ -114,14 +105,6 @@ impl ObjectSet {
     pub fn rank(&self, place: Place) -> Option<u32> {
         let (block, bit) = (self.bits.as_slice()[place.0 / BLOCK], 1 << (place.0 % BLOCK));
         (block & bit != 0).then(|| self.ranks[place.0 / BLOCK] + (block & (bit - 1)).count_ones())
-    }
-
-    /// The member of that rank.
-    pub fn select(&self, rank: u32) -> Place {
-        let [first, last] = [0, 1].map(|next| self.samples[rank as usize / SAMPLE + next] as usize);
-        let index = first + self.ranks[first + 1..=last].partition_point(|&before| before <= rank);
-        let rest = (self.ranks[index]..rank).fold(self.bits.as_slice()[index], |block, _| block & (block - 1));
-        Place(index * BLOCK + rest.trailing_zeros() as usize)
     }
 
     /// The ranks of the members on these pages.

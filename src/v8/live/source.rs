@@ -12,12 +12,12 @@ use super::classify::{self, BUFFER_DATA, CONTEXT};
 use super::edges::{Label, Origin};
 use super::mark::{Ephemeron, Marks};
 use super::names::Namer;
-use super::places::ObjectSet;
+use super::places::{ObjectSet, Place};
 use crate::dump::Address;
 use crate::error::{Error, Result};
 use crate::graph::{
     self, ClassName, EdgeIndex, EdgeName, Graph, Location, NameId, NodeIndex, NodeKind, NodeTest, Placement, Reference,
-    Source, TextTest,
+    Source, TextTest, WideColumn,
 };
 use crate::text;
 use crate::v8::heap::Heap;
@@ -35,6 +35,8 @@ pub struct HeapGraph {
     /// `None` in the graph of dead objects.
     pub(super) marks: Option<Arc<Marks>>,
     pub(super) objects: Arc<ObjectSet>,
+    /// By node.
+    pub(super) places: WideColumn,
     pub(super) first_object: u32,
     pub(super) labels: Vec<Label>,
     /// An object of each hidden class, by name id.
@@ -70,8 +72,8 @@ impl HeapGraph {
     }
 
     fn address(&self, node: NodeIndex) -> Option<Address> {
-        let rank = node.0.checked_sub(self.first_object).filter(|&rank| (rank as usize) < self.objects.len())?;
-        Some(self.objects.places.address(self.objects.select(rank)))
+        let is_object = (self.first_object as usize..self.first_buffer()).contains(&node.get());
+        is_object.then(|| self.objects.places.address(Place(self.places.get(node.get()) as usize)))
     }
 
     fn object(&self, node: NodeIndex) -> Option<Object<'_>> {
@@ -217,7 +219,7 @@ impl Source for HeapGraph {
 
     fn reference(&self, node: NodeIndex) -> CompactString {
         let address = self.address(node).or_else(|| Some(self.buffer(node)?.0));
-        address.map_or_else(|| format_compact!("@{}", node.0), |address| format_compact!("{:#x}", address.0))
+        address.map_or_else(|| format_compact!("@{}", node.0), |address| text::address(address.0))
     }
 
     fn find(&self, reference: &Reference) -> Result<NodeIndex> {
@@ -232,6 +234,10 @@ impl Source for HeapGraph {
         }
         let address = self.heap.find_object(reference)?.address();
         self.node_at(address).ok_or_else(|| self.not_a_node(address))
+    }
+
+    fn prefetch(&self, node: NodeIndex) {
+        self.places.prefetch(node.get());
     }
 
     fn preview(&self, node: NodeIndex) -> String {
