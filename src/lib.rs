@@ -11,6 +11,7 @@ pub mod graph;
 pub mod input;
 mod interruption;
 pub mod mcp;
+mod overlap;
 mod platform;
 pub mod progress;
 pub mod report;

@@ -45,6 +45,26 @@ pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
+/// Appends `number` in decimal. A copy of fixed length is several times as fast as one of the digits alone.
+#[inline]
+pub fn push_decimal(text: &mut Vec<u8>, number: u64) {
+    match number {
+        0..10 => text.push(b'0' + number as u8),
+        10..100_000_000 => {
+            // Each step splits every lane in two: into four digits, two, and one.
+            let fours = (number / 10_000) | (number % 10_000) << 32;
+            let hundreds = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
+            let twos = hundreds | (fours - 100 * hundreds) << 16;
+            let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
+            let digits = tens | (twos - 10 * tens) << 8;
+            let zeros = digits.trailing_zeros() / 8;
+            text.extend_from_slice(&((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes());
+            text.truncate(text.len() - zeros as usize);
+        }
+        _ => text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+    }
+}
+
 /// As `{:#x}` writes it, in a fraction of the time: every row of a dump's objects has one.
 pub fn address(address: u64) -> CompactString {
     let mut text = [b'0'; 18];
@@ -145,7 +165,13 @@ mod tests {
     }
 
     #[test]
-    fn addresses_are_written_as_the_standard_library_does() {
+    fn numbers_are_written_as_the_standard_library_does() {
+        let around_powers = (0..20).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power)]);
+        for number in (0..10_000).flat_map(|low| [low, low * 10_001]).chain(around_powers) {
+            let mut text = b"n".to_vec();
+            push_decimal(&mut text, number);
+            assert_eq!(text, format!("n{number}").as_bytes());
+        }
         for number in (0..u64::BITS).map(|shift| 0xfedc_ba98_7654_3210 >> shift).chain([0]) {
             assert_eq!(address(number), format!("{number:#x}"));
         }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::tree::Call;
 use super::{CallTree, Function, FunctionIndex, Node, Unit, Weight};
+use crate::platform::prefer_huge_pages;
 
 pub struct Builder {
     unit: Unit,
@@ -28,6 +29,12 @@ impl Builder {
     /// For a tree with the functions of `tree`, under the same indexes.
     pub(super) fn like(tree: &CallTree) -> Self {
         Self { functions: tree.functions.clone(), ..Self::new(tree.unit) }
+    }
+
+    pub(super) fn reserve(&mut self, calls: usize) {
+        self.calls.reserve(calls);
+        prefer_huge_pages(self.calls.spare_capacity_mut());
+        self.children.reserve(calls);
     }
 
     pub fn function(&mut self, function: Function) -> FunctionIndex {

@@ -1,17 +1,16 @@
 //! `.cpuprofile`: a flat list of nodes, and the node that each sample found running.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+
 use serde::Deserialize;
 use smallvec::SmallVec;
 
+use super::by_id::{ById, Id};
 use super::json::{Cursor, Flaw};
 use super::profile::{CallFrame, Frames};
 use super::{Builder, FunctionIndex, Node, Profile, Unit, Weight};
 use crate::error::Warning;
 use crate::progress::Stage;
-
-type Id = u32;
 
 const SAMPLES_AT_ONCE: usize = 1024;
 
@@ -99,8 +98,9 @@ impl Members {
     }
 
     /// The place in the tree of each id.
-    fn place_nodes(&self, builder: &mut Builder) -> Result<FxHashMap<Id, Node>, Flaw> {
+    fn place_nodes(&self, builder: &mut Builder) -> Result<ById<Node>, Flaw> {
         let parents = self.parents()?;
+        builder.reserve(parents.len());
         let mut places: Vec<Option<Node>> = vec![None; parents.len()];
         for index in 0..parents.len() {
             // V8 lists a parent before its children, but other writers need not.
@@ -119,18 +119,22 @@ impl Members {
                 places[node] = Some(place);
             }
         }
-        Ok(self.nodes.iter().map(|node| node.id).zip(places.into_iter().flatten()).collect())
+        let mut by_id = ById::for_nodes(self.nodes.len());
+        for (node, place) in self.nodes.iter().zip(places.into_iter().flatten()) {
+            by_id.insert(node.id, place);
+        }
+        Ok(by_id)
     }
 
     /// By position in the list.
     fn parents(&self) -> Result<Vec<Option<usize>>, Flaw> {
-        let mut positions = FxHashMap::with_capacity_and_hasher(self.nodes.len(), Default::default());
+        let mut positions = ById::for_nodes(self.nodes.len());
         for (position, node) in self.nodes.iter().enumerate() {
             if positions.insert(node.id, position).is_some() {
                 return Err(Flaw::Malformed(format!("two nodes have the id {}", node.id)));
             }
         }
-        let position = |id: Id| positions.get(&id).copied().ok_or(Flaw::MissingNode(id.into()));
+        let position = |id: Id| positions.get(id).ok_or(Flaw::MissingNode(id.into()));
         let mut parents = vec![None; self.nodes.len()];
         for &(parent, id) in &self.links {
             let (parent, child) = (position(parent)?, position(id)?);
@@ -144,7 +148,7 @@ impl Members {
     }
 
     /// A sample weighs the time since the one before it. Samples come from several threads, and so out of order.
-    fn add_samples(&self, nodes: &FxHashMap<Id, Node>, builder: &mut Builder) -> Result<(), Flaw> {
+    fn add_samples(&self, nodes: &ById<Node>, builder: &mut Builder) -> Result<(), Flaw> {
         if self.samples.len() != self.deltas.len() {
             return Err(Flaw::Malformed(format!(
                 "it has {} samples but {} times",
@@ -159,7 +163,7 @@ impl Members {
         let mut samples: Vec<(u64, Id)> = times.zip(self.samples.iter().copied()).collect();
         samples.par_sort_by_key(|&(time, _)| time);
         // Both steps miss the cache in a large profile. Apart, their waits overlap.
-        let node_of = |&(_, id): &(u64, Id)| nodes.get(&id).copied().ok_or(Flaw::MissingNode(id.into()));
+        let node_of = |&(_, id): &(u64, Id)| nodes.get(id).ok_or(Flaw::MissingNode(id.into()));
         let mut previous = 0;
         for batch in samples.chunks(SAMPLES_AT_ONCE) {
             let sampled: Vec<Node> = batch.iter().map(node_of).collect::<Result<_, _>>()?;
@@ -170,11 +174,10 @@ impl Members {
         Ok(())
     }
 
-    fn spread_hits(&self, nodes: &FxHashMap<Id, Node>, builder: &mut Builder) {
+    fn spread_hits(&self, nodes: &ById<Node>, builder: &mut Builder) {
         let interval = (self.end - self.start) / self.nodes.iter().map(|node| f64::from(node.hits)).sum::<f64>();
-        for Listed { id, hits, .. } in &self.nodes {
-            builder
-                .add(nodes[id], Weight { amount: (f64::from(*hits) * interval).round() as u64, count: (*hits).into() });
+        for (node, hits) in self.nodes.iter().filter_map(|listed| Some((nodes.get(listed.id)?, listed.hits))) {
+            builder.add(node, Weight { amount: (f64::from(hits) * interval).round() as u64, count: hits.into() });
         }
     }
 }

@@ -3,6 +3,7 @@
 mod allocations;
 mod branches;
 mod builder;
+mod by_id;
 mod cpu_profile;
 mod heap_profile;
 mod json;

@@ -111,6 +111,7 @@ fn write_cells(table: &Table, row: usize, out: &mut Vec<u8>) -> io::Result<()> {
             {
                 write_plain(out, text)
             }
+            Value::Count(amount) | Value::Bytes(amount) => text::push_decimal(out, *amount),
             value => write_value(out, value)?,
         }
     }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use crate::overlap::while_writing;
 use crate::report::Table;
 
 /// How many entries one thread renders before the rest of its walk is shared out again.
@@ -126,6 +127,8 @@ impl Walk {
     ) -> io::Result<()> {
         let mut pieces = VecDeque::from([Piece { bytes: Vec::new(), rest: self }]);
         while !pieces.is_empty() {
+            let finished: Vec<Piece> =
+                std::iter::from_fn(|| pieces.pop_front_if(|piece| piece.is_finished())).collect();
             let (mut wave, mut unfinished) = (Vec::new(), 0);
             while unfinished < BATCHES_PER_THREAD * rayon::current_num_threads()
                 && let Some(piece) = pieces.pop_front()
@@ -134,12 +137,11 @@ impl Walk {
                 wave.push(piece);
             }
             let unfinished = wave.par_iter_mut().with_max_len(1).filter(|piece| !piece.is_finished());
-            unfinished.try_for_each(|piece| render(Batch(&mut piece.rest), &mut piece.bytes))?;
+            while_writing(out, finished.iter().map(|piece| &piece.bytes[..]), || {
+                unfinished.try_for_each(|piece| render(Batch(&mut piece.rest), &mut piece.bytes))
+            })??;
             let cut_up: Vec<Piece> = wave.into_iter().flat_map(Piece::cut_up).collect();
             cut_up.into_iter().rev().for_each(|piece| pieces.push_front(piece));
-            while let Some(piece) = pieces.pop_front_if(|piece| piece.is_finished()) {
-                out.write_all(&piece.bytes)?;
-            }
         }
         Ok(())
     }

@@ -10,7 +10,9 @@ use serde_json::json;
 use crate::graph::{
     Edge, EdgeFlag, EdgeIndex, EdgeKind, EdgeName, Graph, Location, NameId, NodeFlag, NodeIndex, NodeKind, Source,
 };
+use crate::overlap::while_writing;
 use crate::progress::Stage;
+use crate::text::push_decimal;
 
 const NODE_FIELDS: [&str; 6] = ["type", "name", "id", "self_size", "edge_count", "detachedness"];
 const DETACHED: u64 = 2;
@@ -123,14 +125,16 @@ fn write_array(
     format: impl Fn(&Batch, &mut Vec<u8>) + Sync,
 ) -> io::Result<()> {
     write!(out, ",\n\"{name}\":[")?;
-    let mut texts = vec![Vec::new(); rayon::current_num_threads() * BATCHES_PER_THREAD];
+    let wave_size = rayon::current_num_threads() * BATCHES_PER_THREAD;
+    let (mut texts, mut finished) = (vec![Vec::new(); wave_size], vec![Vec::new(); wave_size]);
     let mut leading_comma = 1;
-    for wave in batches.chunks(texts.len()) {
+    // The empty wave gives the last one its turn to be written.
+    for wave in batches.chunks(wave_size).chain([&[][..]]) {
         texts.iter_mut().for_each(Vec::clear);
-        wave.par_iter().zip(&mut texts).for_each(|(batch, text)| format(batch, text));
-        for text in texts.iter().filter(|text| !text.is_empty()) {
-            out.write_all(&text[std::mem::take(&mut leading_comma)..])?;
-        }
+        let parts =
+            finished.iter().filter(|text| !text.is_empty()).map(|text| &text[std::mem::take(&mut leading_comma)..]);
+        while_writing(out, parts, || wave.par_iter().zip(&mut texts).for_each(|(batch, text)| format(batch, text)))?;
+        std::mem::swap(&mut texts, &mut finished);
     }
     out.write_all(b"]")
 }
@@ -139,10 +143,7 @@ fn write_array(
 fn put<const N: usize>(text: &mut Vec<u8>, numbers: [u64; N]) {
     for number in numbers {
         text.push(b',');
-        match number {
-            0..10 => text.push(b'0' + number as u8),
-            _ => text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
-        }
+        push_decimal(text, number);
     }
 }
 
