@@ -46,7 +46,7 @@ pub fn hex(bytes: &[u8]) -> String {
 }
 
 /// Appends `number` in decimal. A copy of fixed length is several times as fast as one of the digits alone.
-#[inline]
+#[inline(always)]
 pub fn push_decimal(text: &mut Vec<u8>, number: u64) {
     match number {
         0..10 => text.push(b'0' + number as u8),

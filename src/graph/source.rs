@@ -49,7 +49,7 @@ pub trait Source: Send + Sync {
     fn edge_name(&self, from: NodeIndex, edge: EdgeIndex) -> EdgeName<'_>;
 
     /// The names of all edges of `from`, in order. Writing a snapshot asks this of every node.
-    fn edge_names(&self, from: NodeIndex, each: &mut dyn FnMut(EdgeName<'_>));
+    fn edge_names<'s>(&'s self, from: NodeIndex, each: &mut dyn FnMut(EdgeName<'s>));
 
     /// Equal for the two halves of one WeakMap entry. `None` pairs them by the value that they lead to.
     fn weak_map_entry(&self, _half: EdgeIndex) -> Option<u64> {

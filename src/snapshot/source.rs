@@ -103,7 +103,7 @@ impl Source for Snapshot {
         self.name_edge(from, self.graph.edge(edge))
     }
 
-    fn edge_names(&self, from: NodeIndex, each: &mut dyn FnMut(EdgeName<'_>)) {
+    fn edge_names<'s>(&'s self, from: NodeIndex, each: &mut dyn FnMut(EdgeName<'s>)) {
         self.graph.edges(from).for_each(|edge| each(self.name_edge(from, edge)));
     }
 

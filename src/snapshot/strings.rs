@@ -153,6 +153,7 @@ struct Literal<'a> {
     has_escapes: bool,
 }
 
+#[inline(always)]
 fn literal_at(text: &[u8], start: usize) -> Option<Literal<'_>> {
     let (mut position, mut has_escapes) = (start + 1, false);
     loop {
@@ -179,12 +180,18 @@ impl<'a> Literal<'a> {
         &self.text[1..self.text.len() - 1]
     }
 
+    #[inline(always)]
     fn decode(self) -> Cow<'a, str> {
         if !self.has_escapes
-            && let Ok(text) = str::from_utf8(self.content())
+            && let Ok(text) = simdutf8::basic::from_utf8(self.content())
         {
             return text.into();
         }
+        self.unescape()
+    }
+
+    #[cold]
+    fn unescape(self) -> Cow<'a, str> {
         serde_json::from_slice(self.text)
             .map_or_else(|_| String::from_utf8_lossy(self.content()), |JsonText(text)| text)
     }

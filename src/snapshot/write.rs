@@ -1,5 +1,6 @@
 //! Any graph as a `.heapsnapshot` that DevTools opens.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -9,12 +10,14 @@ use serde_json::json;
 
 use crate::graph::{
     Edge, EdgeFlag, EdgeIndex, EdgeKind, EdgeName, Graph, Location, NameId, NodeFlag, NodeIndex, NodeKind, Source,
+    write_quoted,
 };
 use crate::overlap::while_writing;
 use crate::progress::Stage;
 use crate::text::push_decimal;
 
 const NODE_FIELDS: [&str; 6] = ["type", "name", "id", "self_size", "edge_count", "detachedness"];
+const RECENT_NAMES: usize = 251;
 const DETACHED: u64 = 2;
 const BATCH_NODES: usize = 16_384;
 /// How many batches' text is held at once, for each thread.
@@ -22,22 +25,41 @@ const BATCHES_PER_THREAD: usize = 4;
 
 /// Strings as JSON, each after a comma. Every batch has a table of its own: a string may stand twice in a snapshot,
 /// unless it names a class.
-#[derive(Default)]
-struct StringTable {
-    json: Vec<u8>,
+struct StringTable<'a> {
+    json: String,
     count: u32,
     known: hashbrown::HashMap<String, u32, FxBuildHasher>,
+    /// By where in memory the source keeps a name. Most edges have one of a few, which are then not hashed again.
+    recent: [(&'a str, u32); RECENT_NAMES],
 }
 
-impl StringTable {
+impl<'a> StringTable<'a> {
+    fn new() -> Self {
+        Self { json: String::new(), count: 0, known: Default::default(), recent: [("", 0); RECENT_NAMES] }
+    }
+
     fn add(&mut self, text: &str) -> u32 {
-        self.json.extend(b",\n");
-        serde_json::to_writer(&mut self.json, text).expect("a string can be written to memory");
+        self.json += ",\n";
+        write_quoted(&mut self.json, text);
         self.count += 1;
         self.count - 1
     }
 
-    fn intern(&mut self, text: &str) -> u32 {
+    #[inline]
+    fn intern(&mut self, text: Cow<'a, str>) -> u32 {
+        match text {
+            Cow::Borrowed(text) if !text.is_empty() => {
+                let slot = text.as_ptr().addr() / 4 % RECENT_NAMES;
+                if !std::ptr::eq(self.recent[slot].0, text) {
+                    self.recent[slot] = (text, self.look_up(text));
+                }
+                self.recent[slot].1
+            }
+            _ => self.look_up(&text),
+        }
+    }
+
+    fn look_up(&mut self, text: &str) -> u32 {
         self.known.get(text).copied().unwrap_or_else(|| {
             let index = self.add(text);
             self.known.insert(text.to_owned(), index);
@@ -51,7 +73,7 @@ struct Batch {
     nodes: Range<usize>,
     node_names: Vec<u32>,
     edge_names: Vec<u32>,
-    strings: Vec<u8>,
+    strings: String,
     string_count: u32,
     /// The index of its first string in the file.
     base: u64,
@@ -65,7 +87,7 @@ struct Writer<'a> {
 }
 
 pub fn write(graph: &Graph, source: &dyn Source, out: &mut dyn Write) -> io::Result<()> {
-    let mut shared = StringTable::default();
+    let mut shared = StringTable::new();
     shared.add("<dummy>");
     let mut writer = Writer { graph, source, classes: FxHashMap::default(), weak_map_names: FxHashMap::default() };
     writer.name_classes(&mut shared);
@@ -91,8 +113,8 @@ pub fn write(graph: &Graph, source: &dyn Source, out: &mut dyn Write) -> io::Res
     out.write_all(b",\n\"trace_function_infos\":[],\n\"trace_tree\":[],\n\"samples\":[]")?;
     write_array(out, "locations", &batches, |batch, text| writer.locations(batch, text))?;
     out.write_all(b",\n\"strings\":[")?;
-    out.write_all(&shared.json[b",\n".len()..])?;
-    batches.iter().try_for_each(|batch| out.write_all(&batch.strings))?;
+    out.write_all(&shared.json.as_bytes()[",\n".len()..])?;
+    batches.iter().try_for_each(|batch| out.write_all(batch.strings.as_bytes()))?;
     out.write_all(b"]}\n")
 }
 
@@ -178,7 +200,7 @@ impl Writer<'_> {
         let mut classes: Vec<_> = used.into_iter().map(|id| (self.source.class_name(id), id)).collect();
         classes.sort_unstable();
         for (class, id) in classes {
-            self.classes.insert(id, (strings.intern(&class.name), class.location));
+            self.classes.insert(id, (strings.look_up(&class.name), class.location));
         }
     }
 
@@ -204,13 +226,13 @@ impl Writer<'_> {
     }
 
     fn name(&self, nodes: Range<usize>) -> Batch {
-        let mut strings = StringTable::default();
+        let mut strings = StringTable::new();
         let (mut node_names, mut edge_names) = (Vec::with_capacity(nodes.len()), Vec::new());
         for node in indexes(&nodes) {
             node_names.push(match self.class_id(node) {
                 Some(class) => self.classes[&class].0,
                 None if self.graph.kind(node) == NodeKind::String => strings.add(&self.source.name(node)),
-                None => strings.intern(&self.source.name(node)),
+                None => strings.intern(self.source.name(node)),
             });
             let mut edges = self.graph.edges(node);
             self.source.edge_names(node, &mut |name| {
@@ -221,7 +243,8 @@ impl Writer<'_> {
         Batch { nodes, node_names, edge_names, strings: strings.json, string_count: strings.count, base: 0 }
     }
 
-    fn name_edge(&self, edge: Edge, name: EdgeName<'_>, strings: &mut StringTable) -> u32 {
+    #[inline(always)]
+    fn name_edge<'s>(&self, edge: Edge, name: EdgeName<'s>, strings: &mut StringTable<'s>) -> u32 {
         if let Some(name) = edge.tag.is_weak_map_half().then(|| self.weak_map_names.get(&edge.index)).flatten() {
             return strings.add(name);
         }
@@ -229,8 +252,8 @@ impl Writer<'_> {
             EdgeName::Index(index) if edge.tag.is_numbered() => index as u32,
             _ if edge.tag.is_numbered() => 0,
             EdgeName::Index(index) => strings.add(itoa::Buffer::new().format(index)),
-            EdgeName::Property(name) | EdgeName::Variable(name) | EdgeName::Internal(name) => strings.intern(&name),
-            EdgeName::Key => strings.intern("key"),
+            EdgeName::Property(name) | EdgeName::Variable(name) | EdgeName::Internal(name) => strings.intern(name),
+            EdgeName::Key => strings.intern("key".into()),
             EdgeName::Entry(_) => strings.add(&name.to_string()),
         }
     }

@@ -37,6 +37,7 @@ struct Span {
 struct Row {
     span: Span,
     node: NodeIndex,
+    retained: u64,
     /// From its dominator, if that points straight to it.
     edge: Option<(NodeIndex, EdgeIndex)>,
 }
@@ -81,7 +82,12 @@ impl Span {
 
     fn rows(self, heap: &Analysis) -> Vec<Row> {
         let retention = heap.retention();
-        let row = |position| Row { span: Self::from(heap, position), node: retention.node_at(position), edge: None };
+        let row = |position| Row {
+            span: Self::from(heap, position),
+            node: retention.node_at(position),
+            retained: retention.retained_at(position),
+            edge: None,
+        };
         let mut rows: Vec<Row> = self.below(heap).map(row).collect();
         let is_long = rows.len() >= MIN_LAZY_ROWS;
         let indexes: FxHashMap<NodeIndex, usize> =
@@ -99,7 +105,7 @@ impl Span {
                 }
             }
         }
-        rows.sort_by_key(|row| (Reverse(retention.retained_at(row.span.first)), row.span.first));
+        rows.sort_unstable_by_key(|row| (Reverse(row.retained), row.span.first));
         rows
     }
 }
@@ -116,7 +122,8 @@ struct Level {
 
 impl Level {
     fn new(heap: &Arc<Analysis>, above: Span, whole: u64) -> Self {
-        let count = |(len, large), child| (len + 1, large + usize::from(is_large(heap, child, whole)));
+        let count =
+            |(len, large), child| (len + 1, large + usize::from(is_large(heap.retention().retained_at(child), whole)));
         let (len, large) = above.below(heap).fold((0, 0), count);
         Self { heap: heap.clone(), above, len, large, rows: OnceLock::new() }
     }
@@ -144,7 +151,7 @@ impl Levels {
         if descendants < MIN_LAZY_ROWS && self.heap.graph().edges(retention.node_at(above.first)).len() < MIN_KEPT_ROWS
         {
             let rows = above.rows(&self.heap);
-            let large = rows.partition_point(|row| is_large(&self.heap, row.span.first, self.whole));
+            let large = rows.partition_point(|row| is_large(row.retained, self.whole));
             return (!rows.is_empty()).then(|| Branches::of(rows).top_rows(large));
         }
         let long = || self.long.lock().unwrap_or_else(PoisonError::into_inner);
@@ -158,8 +165,8 @@ impl Levels {
     }
 }
 
-fn is_large(heap: &Analysis, position: usize, whole: u64) -> bool {
-    heap.retention().retained_at(position) > whole / SHOWN_SHARE
+fn is_large(retained: u64, whole: u64) -> bool {
+    retained > whole / SHOWN_SHARE
 }
 
 impl GraphReports {
@@ -193,11 +200,7 @@ impl GraphReports {
             .for_people("Class", self.cell(title))
             .for_scripts("class", self.cell(|heap, row: &Row| cells::class(heap, row.node)))
             .for_scripts("chain_length", |row| Value::Count(row.span.links as u64))
-            .column(
-                "retained_size",
-                "Retained",
-                self.cell(|heap, row: &Row| Value::Bytes(heap.retention().retained_at(row.span.first))),
-            )
+            .column("retained_size", "Retained", |row| Value::Bytes(row.retained))
             .share_of(whole)
             .column("self_size", "Self", self.cell(|heap, row: &Row| Value::Bytes(heap.own_size(row.node))))
             .for_scripts("distance", self.cell(|heap, row: &Row| cells::distance(heap.distances().of(row.node))))

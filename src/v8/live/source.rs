@@ -257,7 +257,7 @@ impl Source for HeapGraph {
         self.namer(from)(edge.get())
     }
 
-    fn edge_names(&self, from: NodeIndex, each: &mut dyn FnMut(EdgeName<'_>)) {
+    fn edge_names<'s>(&'s self, from: NodeIndex, each: &mut dyn FnMut(EdgeName<'s>)) {
         let edges = self.graph.edge_range(from);
         if !edges.is_empty() {
             edges.map(self.namer(from)).for_each(each);

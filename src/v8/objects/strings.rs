@@ -159,7 +159,9 @@ impl<'h> Object<'h> {
     /// The first `limit` characters where they lie in the dump, if that is in one piece and they are ASCII, as most are.
     pub fn flat_ascii(&self, limit: usize) -> Option<&'h str> {
         match self.run(0, self.string_length()?.min(limit))? {
-            Run { bytes: Cow::Borrowed(bytes), is_one_byte: true } if bytes.is_ascii() => str::from_utf8(bytes).ok(),
+            Run { bytes: Cow::Borrowed(bytes), is_one_byte: true } if bytes.is_ascii() => {
+                simdutf8::basic::from_utf8(bytes).ok()
+            }
             _ => None,
         }
     }
