@@ -1,7 +1,7 @@
 //! What it costs to infer a table, on a core of a terabyte that is nearly all holes.
 
 use crate::Options;
-use crate::fixtures::runtime::{Run, Running, program, python_with};
+use crate::fixtures::runtime::{Run, Running, mini_racer, program};
 use crate::fixtures::stdout;
 use crate::table::{Finding, Row, Table, duration};
 use crate::timing::{Cost, cost, heapgrok};
@@ -17,7 +17,7 @@ pub fn time(options: &Options, table: &mut Table) {
         return;
     }
     // It is not kept with the other inputs, where a copy of the cache would fill in its holes.
-    let (run, python) = (Run::new(), python_with(&["mini-racer==0.14.1"]));
+    let (run, python) = (Run::new(), mini_racer());
     Running::start(&run, &python, &[&program("mini-racer.py"), &program("any-runtime.js")])
         .spinning()
         .kill_with("ABRT");

@@ -1,4 +1,5 @@
-//! The heap decoder and JavaScript frames. An input is a choice of view, then a list of patches to the sample core.
+//! The heap decoder and JavaScript frames. An input is a choice of view, then a list of patches to the sample core,
+//! or to the one that `HEAPGROK_CORE` names.
 #![no_main]
 
 use std::sync::LazyLock;
@@ -7,7 +8,9 @@ use heapgrok::report::Session;
 use heapgrok_fuzz::specimen::{Patch, Specimen};
 use heapgrok_fuzz::{project_file, tour, use_one_thread};
 
-static CORE: LazyLock<Specimen> = LazyLock::new(|| Specimen::of(&project_file("samples/shop.core.zst")));
+static CORE: LazyLock<Specimen> = LazyLock::new(|| {
+    Specimen::of(&std::env::var_os("HEAPGROK_CORE").map_or(project_file("samples/shop.core.zst"), Into::into))
+});
 
 fn patch(&[a, b, c, d, manner, operand @ ..]: &[u8; 9]) -> Patch {
     Patch { place: u32::from_le_bytes([a, b, c, d]), manner, operand: u32::from_le_bytes(operand) }

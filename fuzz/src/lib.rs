@@ -1,16 +1,19 @@
 //! What the fuzz targets share.
 
-#[path = "../../tests/cli/damage/specimen.rs"]
+#[path = "../../tests/support/specimen.rs"]
 pub mod specimen;
-#[path = "../../tests/cli/damage/tour.rs"]
+#[path = "../../tests/support/tour.rs"]
 pub mod tour;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use fastrand::Rng;
-use heapgrok::report::{Session, View};
+use heapgrok::gccause::Causes;
+use heapgrok::report::{Session, View, calls};
 use libfuzzer_sys::Corpus;
+use regex::Regex;
 use tempfile::NamedTempFile;
 
 /// Handing small work to other threads costs more than the work. The pool is not the global one, which the threads that
@@ -39,6 +42,14 @@ pub fn tour_whole(file: &Path, random: &mut Rng) -> Corpus {
     tour::views(&session).iter().for_each(|view| drop(tour::visit(&session, view, random)));
     tour::export_heap(&session);
     Corpus::Keep
+}
+
+/// What `gccause` says of every function in the file.
+pub fn tour_causes(file: &Path, random: &mut Rng) {
+    static ANY_NAME: LazyLock<Regex> = LazyLock::new(|| Regex::new(".").unwrap());
+    if let Ok(report) = Causes::open(file, None).and_then(|causes| calls::of_causes(causes, &ANY_NAME, random.bool())) {
+        tour::export(&report, random);
+    }
 }
 
 /// Half the time, gives one number of a text another value: changing bytes seldom leaves a text well-formed.

@@ -4,6 +4,7 @@
 mod support;
 
 mod calls;
+mod damage;
 mod heap;
 mod process;
 mod snapshots;

@@ -2,6 +2,8 @@
 #![allow(dead_code, reason = "each suite uses its own part")]
 
 pub mod runtime;
+pub mod specimen;
+pub mod tour;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -16,6 +18,11 @@ pub fn project_file(path: &str) -> PathBuf {
 
 pub fn sample(name: &str) -> PathBuf {
     project_file("samples").join(name)
+}
+
+/// How many damaged copies of a file a test tries.
+pub fn variant_count() -> usize {
+    std::env::var("HEAPGROK_VARIANTS").map_or(20, |count| count.parse().unwrap())
 }
 
 pub fn file_of(content: impl AsRef<[u8]>) -> NamedTempFile {

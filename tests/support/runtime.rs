@@ -68,6 +68,11 @@ pub fn python_with(packages: &[&str]) -> PathBuf {
     folder.join("bin/python")
 }
 
+/// A Python with an embedded V8 that compresses its pointers, and that no bundled table fits.
+pub fn mini_racer() -> PathBuf {
+    python_with(&["mini-racer==0.14.1"])
+}
+
 /// A tool that heapgrok is compared with: `name` as `install-peers` takes it, and the command that it installs.
 pub fn peer(name: &str, command: &str) -> PathBuf {
     let folder = cache().join("peers");
@@ -174,4 +179,11 @@ impl Drop for Running {
         // Either fails only if it has ended already.
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }
+}
+
+/// The `core` or `minidump` of a Chromium renderer that runs `script`.
+pub fn renderer(script: &str, kind: &str) -> Run {
+    let run = Run::new();
+    stdout(Command::new(program("renderer-core")).arg(script).arg(run.core()).arg(kind));
+    run
 }

@@ -83,10 +83,11 @@ impl<'a> Finder<'a> {
             let area = memory.u64(word + fields.area_start as u64).filter(|_| is_metadata);
             area.map_or(word, |area| Address(area - area % PAGE_ALIGNMENT))
         };
+
         let is_lost = |page: Address| {
             page.0.is_multiple_of(PAGE_ALIGNMENT)
                 && memory.region_at(page).is_none()
-                && memory.mapping_at(page).is_some_and(|mapping| mapping.readable && !mapping.is_file_backed)
+                && memory.mapping_at(page).is_some_and(|mapping| mapping.writable && !mapping.is_file_backed)
         };
         self.spaces().flat_map(|space| members(memory, space, SPACE_SIZE)).map(Address).map(page_of).any(is_lost)
     }

@@ -1,6 +1,6 @@
 //! Damage that once caused a panic, or a partial result with no warning.
 
-use super::specimen::Specimen;
+use crate::support::specimen::Specimen;
 use crate::support::{json, sample, warning_codes};
 
 #[test]

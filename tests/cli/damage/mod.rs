@@ -4,10 +4,8 @@ mod findings;
 #[cfg(target_os = "linux")]
 mod limits;
 mod resaved;
-mod specimen;
 #[cfg(target_os = "linux")]
 mod terminal;
-mod tour;
 mod variants;
 
 use crate::support::sample;

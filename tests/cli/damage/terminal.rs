@@ -14,7 +14,7 @@ use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, LocalModes, Winsize};
 use tempfile::TempDir;
 
-use super::specimen::Specimen;
+use crate::support::specimen::Specimen;
 use crate::support::{json, rows, sample};
 
 const PATIENCE: Duration = Duration::from_secs(120);

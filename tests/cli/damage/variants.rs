@@ -1,27 +1,23 @@
 //! Every sample, scrambled and cut. `HEAPGROK_VARIANTS` sets how many variants of each are tried, and
 //! `HEAPGROK_SAMPLES` keeps the samples whose name matches it.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use fastrand::Rng;
-use heapgrok::report::{Session, View};
+
 use regex::Regex;
 
-use super::specimen::{Patch, Specimen};
-use super::tour;
-use crate::support::{file_of, project_file};
+use crate::support::specimen::{Specimen, any_below};
+use crate::support::{file_of, project_file, tour, variant_count};
 
 /// The shares of the variants, in tenths.
 const SCRAMBLED: usize = 7;
 const CUT: usize = 2;
 const CUT_WHILE_COMPRESSED: usize = 1;
-const VIEWS_OF_A_VARIANT: usize = 2;
 
 /// Runs `check` on each sample with its number of variants, and fails with all the faults that it lists.
 fn for_each_sample(tenths: usize, check: impl Fn(&Path, usize) -> Vec<String>) {
-    let variants: usize = env::var("HEAPGROK_VARIANTS").map_or(20, |count| count.parse().unwrap());
     let wanted = Regex::new(&format!(r"({}).*\.zst$", env::var("HEAPGROK_SAMPLES").unwrap_or_default())).unwrap();
     let mut samples: Vec<PathBuf> =
         fs::read_dir(project_file("samples")).unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -29,40 +25,10 @@ fn for_each_sample(tenths: usize, check: impl Fn(&Path, usize) -> Vec<String>) {
     assert!(!samples.is_empty(), "no sample matches {wanted}");
     let mut faults = Vec::new();
     for sample in samples {
-        let found = check(&sample, variants * tenths / 10);
+        let found = check(&sample, variant_count() * tenths / 10);
         faults.extend(found.iter().map(|fault| format!("{}: {fault}", sample.display())));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-}
-
-/// The codes of the warnings in each view that gave an answer, or `None` after a panic.
-fn look_at(file: &Path, random: &mut Rng) -> Option<Vec<Vec<&'static str>>> {
-    let look = || {
-        let Ok(session) = Session::open(file, &tour::without_modules()) else { return Vec::new() };
-        let summary = tour::visit(&session, &View::Summary, random);
-        let views = random.choose_multiple(tour::views(&session), VIEWS_OF_A_VARIANT);
-        match random.u8(..16) {
-            0 => tour::export_heap(&session),
-            1 | 2 => drop(tour::infer_table(file)),
-            _ => {}
-        }
-        let reports = views.iter().map(|view| tour::visit(&session, view, random)).chain([summary]).flatten();
-        reports.map(|report| report.warnings.iter().map(|warning| warning.code).collect()).collect()
-    };
-    catch_unwind(AssertUnwindSafe(look)).ok()
-}
-
-/// Headers are a small part of a file, so half of all choices are made on a logarithmic scale.
-fn any_below(limit: usize, random: &mut Rng) -> usize {
-    if random.bool() { random.usize(..limit) } else { (limit as f64).powf(random.f64()) as usize - 1 }
-}
-
-fn scrambled_words(specimen: &Specimen, random: &mut Rng) -> Vec<(usize, Vec<u8>)> {
-    let words = specimen.filled_words().len();
-    let count = 1 + any_below(words / 200, random);
-    let span = if random.bool() { words } else { any_below(words, random).max(8 * count) };
-    let patch = |_| Patch { place: random.usize(..span) as u32, manner: random.u8(..), operand: random.u32(..) };
-    (0..count).map(patch).map(|patch| specimen.change(patch)).collect()
 }
 
 /// Mostly digits for digits, which leaves the text JSON and so reaches what comes after the parser.
@@ -88,9 +54,9 @@ fn a_scrambled_sample_causes_no_panic() {
             let mut random = Rng::with_seed(seed as u64);
             let changes = match specimen.bytes()[0] {
                 b'{' => scrambled_text(specimen.bytes(), &mut random),
-                _ => scrambled_words(&specimen, &mut random),
+                _ => specimen.scrambled_words(&mut random),
             };
-            match specimen.changed(&changes, || look_at(specimen.path(), &mut random)) {
+            match specimen.changed(&changes, || tour::look_at(specimen.path(), &mut random)) {
                 Some(answers) => answered += usize::from(!answers.is_empty()),
                 None => faults.push(format!("a panic with seed {seed}")),
             }
@@ -102,7 +68,7 @@ fn a_scrambled_sample_causes_no_panic() {
 }
 
 fn fault_of_cut(file: &Path, length: usize) -> Option<String> {
-    let Some(answers) = look_at(file, &mut Rng::with_seed(length as u64)) else {
+    let Some(answers) = tour::look_at(file, &mut Rng::with_seed(length as u64)) else {
         return Some(format!("a panic when cut at {length}"));
     };
     let looks_whole = answers.iter().any(|warnings| !warnings.contains(&"truncated"));

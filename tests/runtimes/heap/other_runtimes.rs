@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde_json::Value;
 
 use super::{assert_known_counts, number, path_to, total};
-use crate::support::runtime::{Run, Running, corpus, emulated_node, from_conda, node, program, python_with};
-use crate::support::{heapgrok, json, named, refusal, rows, stdout, warning_codes};
+use crate::support::runtime::{
+    Run, Running, corpus, emulated_node, from_conda, mini_racer, node, program, python_with, renderer,
+};
+use crate::support::{heapgrok, json, named, refusal, rows, warning_codes};
 
 const VALUES: [(&str, &str); 30] = [
     ("smi", "-42"),
@@ -43,7 +44,6 @@ const VALUES: [(&str, &str); 30] = [
     ("errors", "[ [HttpError: it broke] ]"),
 ];
 
-const MINI_RACER: &str = "mini-racer==0.14.1";
 const QT_WITH_V8_10_2: [&str; 4] =
     ["PyQt6-WebEngine-Qt6==6.4.3", "PyQt6-WebEngine==6.4.0", "PyQt6-Qt6==6.4.3", "PyQt6==6.4.2"];
 
@@ -98,12 +98,6 @@ fn interrupted(executable: &Path, arguments: &[&str]) -> Run {
     run
 }
 
-fn renderer(script: &str, kind: &str) -> Run {
-    let run = Run::new();
-    stdout(Command::new(program("renderer-core")).arg(script).arg(run.core()).arg(kind));
-    run
-}
-
 #[test]
 fn a_chromium_renderer() {
     for kind in ["core", "minidump"] {
@@ -139,7 +133,7 @@ fn deno_which_is_stripped() {
 
 #[test]
 fn mini_racer_with_its_terabyte_of_sandbox() {
-    assert_core_and_minidump(&python_with(&[MINI_RACER]), &[&program("mini-racer.py"), &program("any-runtime.js")], 4);
+    assert_core_and_minidump(&mini_racer(), &[&program("mini-racer.py"), &program("any-runtime.js")], 4);
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! An unpacked copy of a sample, to be damaged and mended again. The fuzz targets share this.
 
 use std::io::{Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::Path;
 
+use fastrand::Rng;
 use heapgrok::input::Input;
 use tempfile::NamedTempFile;
 
@@ -37,6 +39,11 @@ impl Specimen {
         specimen
     }
 
+    /// Confines the damage to these parts of the file.
+    pub fn within(self, parts: &[Range<usize>]) -> Self {
+        Self { filled: parts.iter().flat_map(|part| part.clone().step_by(WORD)).collect(), ..self }
+    }
+
     pub fn path(&self) -> &Path {
         self.copy.path()
     }
@@ -57,6 +64,14 @@ impl Specimen {
     /// The offset and the bytes that `patch` stands for.
     pub fn change(&self, patch: Patch) -> (usize, Vec<u8>) {
         (self.offset(patch.place), self.new_word(patch).to_le_bytes().into())
+    }
+
+    pub fn scrambled_words(&self, random: &mut Rng) -> Vec<(usize, Vec<u8>)> {
+        let words = self.filled.len();
+        let count = 1 + any_below(words / 200, random);
+        let span = if random.bool() { words } else { any_below(words, random).max(8 * count) };
+        let patch = |_| Patch { place: random.usize(..span) as u32, manner: random.u8(..), operand: random.u32(..) };
+        (0..count).map(patch).map(|patch| self.change(patch)).collect()
     }
 
     /// Runs `look` while the copy has other bytes at some offsets.
@@ -95,6 +110,11 @@ impl Specimen {
         file.seek(SeekFrom::Start(offset as u64)).unwrap();
         file.write_all(bytes).unwrap();
     }
+}
+
+/// Headers are a small part of a file, so half of all choices are made on a logarithmic scale.
+pub fn any_below(limit: usize, random: &mut Rng) -> usize {
+    if random.bool() { random.usize(..limit) } else { (limit as f64).powf(random.f64()) as usize - 1 }
 }
 
 fn word_at(input: &Input, offset: usize) -> u64 {

@@ -1,6 +1,7 @@
 //! Looks at a file as a curious user would. The fuzz targets share this.
 
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ use heapgrok::v8::Engine;
 
 const ROWS_EXPORTED: usize = 60;
 const LINKS_FOLLOWED: usize = 4;
+const VIEWS_OF_A_VARIANT: usize = 2;
 
 /// Damage can make a dump name any file, so its modules are looked for only where there are none.
 pub fn without_modules() -> OpenOptions {
@@ -78,6 +80,23 @@ pub fn infer_table(file: &Path) -> Result<String> {
     let search = FileSearch { sysroot: without_modules().sysroot, ..FileSearch::default() };
     let dump = Dump::open(Arc::new(Input::open(file)?), &search)?;
     Engine::infer_table(&Arc::new(dump), &Label::default(), None)
+}
+
+/// The codes of the warnings in each view that gave an answer, or `None` after a panic.
+pub fn look_at(file: &Path, random: &mut Rng) -> Option<Vec<Vec<&'static str>>> {
+    let look = || {
+        let Ok(session) = Session::open(file, &without_modules()) else { return Vec::new() };
+        let summary = visit(&session, &View::Summary, random);
+        let views = random.choose_multiple(views(&session), VIEWS_OF_A_VARIANT);
+        match random.u8(..16) {
+            0 => export_heap(&session),
+            1 | 2 => drop(infer_table(file)),
+            _ => {}
+        }
+        let reports = views.iter().map(|view| visit(&session, view, random)).chain([summary]).flatten();
+        reports.map(|report| report.warnings.iter().map(|warning| warning.code).collect()).collect()
+    };
+    catch_unwind(AssertUnwindSafe(look)).ok()
 }
 
 fn any_link(section: &Section, random: &mut Rng) -> Option<View> {
