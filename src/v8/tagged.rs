@@ -96,6 +96,12 @@ impl Tagging {
         self.read(memory.bytes_from(address), 0)
     }
 
+    /// The map of the object's map, if that is its own map. Nothing but an object leads to one.
+    pub fn meta_map_of(self, memory: &Memory, object: Address) -> Option<Address> {
+        let map_of = |object: Address| self.read_at(memory, object)?.strong();
+        map_of(object).and_then(map_of).filter(|&meta_map| map_of(meta_map) == Some(meta_map))
+    }
+
     /// Calls `visit` with the offset and target of each strong pointer. Each width has a loop of its own.
     #[inline(always)]
     pub fn for_each_strong(self, bytes: &[u8], visit: impl FnMut(usize, Address)) {

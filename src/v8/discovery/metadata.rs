@@ -64,11 +64,8 @@ impl MetadataTable {
     }
 }
 
-/// Whether the page's first word leads, through compressed pointers, to a map that is its own map.
 fn starts_with_object(memory: &Memory, page: Address) -> bool {
-    let map_of = |object: Address| Tagging::around(page, COMPRESSED).read_at(memory, object)?.strong();
-    let meta_map = map_of(page + FIRST_OBJECT).and_then(map_of);
-    meta_map.is_some_and(|meta_map| map_of(meta_map) == Some(meta_map))
+    Tagging::around(page, COMPRESSED).meta_map_of(memory, page + FIRST_OBJECT).is_some()
 }
 
 /// Where the words that `wanted` picks are, outside the cage that `page` is in.

@@ -65,13 +65,16 @@ impl Engine {
         if table.roots.is_empty() {
             return search.with_imported(table);
         }
-        let engine =
-            search.best(&[table], Provenance::Given).map_err(|(_, misfit)| refusal_of_given(dump, table, misfit))?;
+        let engine = search.best(&[table], Provenance::Given).map_err(|(_, misfit)| {
+            // The table is not to blame if no other finds a heap.
+            let absence = (misfit == Misfit::NoPages).then(|| search.among_own().err()).flatten();
+            absence.unwrap_or_else(|| refusal_of_given(table, misfit))
+        })?;
         // Pages can be unreadable for other reasons, so they speak against a table only if another reads them.
         match (engine.faults.pages > 0).then(|| search.among_own()) {
             Some(Ok(better)) if better.faults.pages < engine.faults.pages => {
                 let evidence = format!("some pages do not walk to their ends, as they do with {}", better.table.name);
-                Err(refusal_of_given(dump, table, Misfit::Objects(evidence)))
+                Err(refusal_of_given(table, Misfit::Objects(evidence)))
             }
             _ => Ok(engine),
         }
@@ -147,8 +150,7 @@ impl<'d> Search<'d> {
     /// A table from `v8heapconst.py` has names, and the dump gives the layouts.
     fn with_imported(&mut self, table: &'static Table) -> Result<Engine> {
         let own = self.among_own()?;
-        check::known_maps(&own.heaps[0], table)
-            .map_err(|evidence| refusal_of_given(self.dump, table, Misfit::Roots(evidence)))?;
+        check::known_maps(&own.heaps[0], table).map_err(|evidence| refusal_of_given(table, Misfit::Roots(evidence)))?;
         let label = Label { name: Some(table.name.to_owned()), origin: Some(table.origin.to_owned()) };
         let (engine, _) = self.by_inference(&label, &[], Some(table))?;
         Ok(Engine { provenance: Provenance::Imported, ..engine })
@@ -196,15 +198,17 @@ impl<'d> Search<'d> {
     /// `is_own` says that the table is of the very executable that was dumped.
     fn try_table(&mut self, table: &'static Table, is_own: bool) -> Result<(Faults, Vec<Arc<Heap>>), Misfit> {
         let dump = self.dump;
+        // Such a table is trusted for the parts of the heap that can no longer vouch for it.
+        let is_trusted = is_own && is_truncated(dump);
         let (headers, places) = self.headers(PageFields::read(table).map_err(Misfit::Lacks)?);
         if places.is_empty() {
-            return is_own.then(|| self.salvage(table)).flatten().ok_or(Misfit::NoPages);
+            return is_trusted.then(|| self.salvage(table)).flatten().ok_or(Misfit::NoPages);
         }
         let layout = Arc::new(Layout::new(table).map_err(Misfit::Lacks)?);
         let (mut heaps, mut misfit) = (Vec::new(), Misfit::NoPages);
         for &place in places {
             // A worker that has ended leaves pages that name a Heap which is gone.
-            match check::roots(dump.memory(), &layout, place, is_own && is_truncated(dump)) {
+            match check::roots(dump.memory(), &layout, place, is_trusted) {
                 Ok(roots) => {
                     let mut isolate = Isolate::new(dump, table, place, &roots);
                     let pages;
@@ -242,7 +246,7 @@ impl<'d> Search<'d> {
     }
 
     fn salvage(&self, table: &'static Table) -> Option<(Faults, Vec<Arc<Heap>>)> {
-        let layout = is_truncated(self.dump).then(|| Layout::new(table).ok())??;
+        let layout = Layout::new(table).ok()?;
         let pages = salvage::pages(self.dump.memory(), &layout, &self.candidates.list)?;
         let mut isolate = Isolate::new(self.dump, table, IsolatePlace { address: Address(0), heap: Address(0) }, &[]);
         let message = "the dump ends before V8's record of its spaces and roots; only the objects on the pages that it has \

@@ -1,8 +1,6 @@
 //! Why a table was not taken, or a dump has no heap, in words.
 
-use std::sync::Arc;
-
-use super::{Engine, is_truncated};
+use super::is_truncated;
 use crate::consts::Table;
 use crate::dump::{Dump, Module};
 use crate::error::Error;
@@ -37,12 +35,7 @@ pub fn refusal(evidence: &str) -> Error {
     )
 }
 
-pub fn refusal_of_given(dump: &Arc<Dump>, table: &Table, misfit: Misfit) -> Error {
-    if misfit == Misfit::NoPages
-        && let Err(reason) = Engine::find(dump, None)
-    {
-        return reason;
-    }
+pub fn refusal_of_given(table: &Table, misfit: Misfit) -> Error {
     Error::input(
         format!("the table {} does not fit the dump: {}", table.name, misfit.evidence()),
         "leave out --consts, or generate it from the executable that was dumped",

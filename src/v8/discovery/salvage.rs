@@ -7,18 +7,16 @@
 use crate::dump::{Address, Memory};
 use crate::v8::layout::Layout;
 use crate::v8::pages::{PAGE_ALIGNMENT, Page, PageState, Pages, unknown_space};
-use crate::v8::tagged::{Tagged, WORD, number_at};
+use crate::v8::tagged::{Tagging, WORD, number_at};
 
 /// The pages whose first word after the header points to a map of the table's `MAP_TYPE`.
 pub fn pages(memory: &Memory, layout: &Layout, candidates: &[(Address, &[u8])]) -> Option<Pages> {
     let (fields, first_object) = (&layout.page, layout.page.metadata.filter(|_| layout.slot_size == WORD)? + WORD);
-    let map_of = |object: Tagged| memory.u64(object.strong()?).map(Tagged);
     let page = |&(address, bytes): &(Address, &[u8])| {
-        let meta_map = map_of(Tagged(number_at::<WORD>(bytes, first_object)?))
-            .filter(|&meta_map| map_of(meta_map) == Some(meta_map))?;
-        memory.u16(meta_map.strong()? + layout.map.instance_type as u64).filter(|&found| found == layout.map_type)?;
-        let is_from_space = fields.from_space_flag.is_set(number_at::<WORD>(bytes, fields.flags)?);
         let start = address + first_object as u64;
+        let meta_map = Tagging::around(address, WORD).meta_map_of(memory, start)?;
+        memory.u16(meta_map + layout.map.instance_type as u64).filter(|&found| found == layout.map_type)?;
+        let is_from_space = fields.from_space_flag.is_set(number_at::<WORD>(bytes, fields.flags)?);
         // Only a large object's page has a length that is no multiple of the usual one.
         let mapped = memory.bytes_from(address).len() as u64;
         let is_large = mapped > PAGE_ALIGNMENT && !mapped.is_multiple_of(PAGE_ALIGNMENT);

@@ -51,9 +51,7 @@ pub fn find(memory: &Memory, candidates: &Candidates) -> Result<Found, Failure> 
     let has_meta_map =
         |page: Address| meta_maps.binary_search_by_key(&page, |&(map, _)| map - map.0 % PAGE_ALIGNMENT).is_ok();
     let tagging = Tagging::around(meta_map, slot_size);
-    let map_of = |object: Address| tagging.read_at(memory, object)?.strong();
-    let is_object =
-        |address| map_of(address).and_then(map_of).is_some_and(|meta_map| map_of(meta_map) == Some(meta_map));
+    let is_object = |address| tagging.meta_map_of(memory, address).is_some();
 
     // The metadata is the page's header, or else that has its address or its index in a table.
     let in_table =
