@@ -1,6 +1,5 @@
 //! GitHub-flavoured Markdown, to paste into a ticket.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::outline;
@@ -10,6 +9,15 @@ use crate::text;
 
 /// An em space, which unlike a plain one survives at the start of a cell.
 const TREE_STEP: &str = "\u{2003}";
+
+/// By byte: whether it can be part of markup.
+const IS_SPECIAL: [bool; 256] = {
+    let (mut table, mut rest) = ([false; 256], b"<>&:.\\`*_[]|~#$@".as_slice());
+    while let [byte, others @ ..] = rest {
+        (table[*byte as usize], rest) = (true, others);
+    }
+    table
+};
 
 pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "# {}", escaped(&report.title))?;
@@ -49,8 +57,12 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
         return writeln!(out, "{}", escaped(&table.when_empty));
     }
     let columns = || table.columns_for_people();
-    write_line(out, columns().map(|(_, column)| column.title))?;
-    write_line(out, columns().map(|(index, _)| table.cell(0, index).amount().map_or("---", |_| "--:")))?;
+    write_line(out, columns().map(|(_, column)| column.title), String::push_str)?;
+    write_line(
+        out,
+        columns().map(|(index, _)| table.cell(0, index).amount().map_or("---", |_| "--:")),
+        String::push_str,
+    )?;
     let write_entry = |entry: Entry, out: &mut Vec<u8>| {
         let cells = match entry {
             Entry::Row { table, row, depth, .. } => outline::cells(table, row, depth, TREE_STEP),
@@ -58,42 +70,49 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
             Entry::End { omitted, depth: 0, .. } => return writeln!(out, "\n{}", outline::omission(omitted)),
             Entry::End { omitted, depth, .. } => outline::omission_cells(table, omitted, depth, TREE_STEP),
         };
-        write_line(out, columns().zip(&cells).map(|((_, column), value)| cell(column, value)))
+        write_line(out, columns().zip(&cells), |line, ((_, column), value)| push_cell(line, column, value))
     };
     Walk::new(table, limit).write(out, |batch, bytes| batch.for_each(|entry| write_entry(entry, bytes)))
 }
 
-fn write_line(out: &mut dyn Write, cells: impl Iterator<Item = impl AsRef<str>>) -> io::Result<()> {
+fn write_line<T>(out: &mut dyn Write, cells: impl Iterator<Item = T>, push: impl Fn(&mut String, T)) -> io::Result<()> {
     let mut line = String::with_capacity(outline::USUAL_LINE_LENGTH);
-    cells.for_each(|cell| line.extend(["| ", cell.as_ref(), " "]));
+    for cell in cells {
+        line += "| ";
+        push(&mut line, cell);
+        line.push(' ');
+    }
     out.write_all((line + "|\n").as_bytes())
 }
 
-fn cell<'a>(column: &Column, value: &'a Value) -> Cow<'a, str> {
+fn push_cell(line: &mut String, column: &Column, value: &Value) {
     match (value, column.share(value)) {
-        (_, Some(share)) => format!("{value} ({:.1}%)", share * 100.0).into(),
-        (Value::Address(_) | Value::Reference(_), _) => ["`", &value.shown(), "`"].concat().into(),
-        (Value::Number(_) | Value::Count(_) | Value::Bytes(_) | Value::Microseconds(_), _) => value.shown(),
-        _ => escaped(&value.shown()).into(),
+        (_, Some(share)) => *line += &format!("{value} ({:.1}%)", share * 100.0),
+        (Value::Address(_) | Value::Reference(_), _) => line.extend(["`", &value.shown(), "`"]),
+        _ => push_escaped(line, &value.shown()),
     }
 }
 
 /// Text that makes no markup, link, mention or formula.
 fn escaped(text: &str) -> String {
-    let text = text::printable(text);
-    let (mut safe, mut copied) = (String::with_capacity(text.len() + 8), 0);
-    for (index, byte) in text.bytes().enumerate() {
+    let mut safe = String::new();
+    push_escaped(&mut safe, &text::printable(text));
+    safe
+}
+
+fn push_escaped(safe: &mut String, text: &str) {
+    let mut copied = 0;
+    for (index, byte) in text.bytes().enumerate().filter(|&(_, byte)| IS_SPECIAL[usize::from(byte)]) {
         let (escape, resume) = match byte {
             b'<' => ("&lt;", index + 1),
             b'>' => ("&gt;", index + 1),
             b'&' => ("&amp;", index + 1),
-            b'\\' | b'`' | b'*' | b'_' | b'[' | b']' | b'|' | b'~' | b'#' | b'$' | b'@' => ("\\", index),
-            b':' if text[index..].starts_with("://") => ("\\", index),
-            b'.' if text[..index].ends_with("www") => ("\\", index),
-            _ => continue,
+            b':' if !text[index..].starts_with("://") => continue,
+            b'.' if !text[..index].ends_with("www") => continue,
+            _ => ("\\", index),
         };
         safe.extend([&text[copied..index], escape]);
         copied = resume;
     }
-    safe + &text[copied..]
+    *safe += &text[copied..];
 }

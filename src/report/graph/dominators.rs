@@ -18,9 +18,8 @@ const MAX_GAP: usize = 3;
 /// Text shows a row if it retains one part in this many of what the whole tree does, and at least so many rows.
 const SHOWN_SHARE: u64 = 100;
 const MIN_SHOWN_ROWS: usize = 3;
-/// Where an object retains fewer, the rows below it are made at once, since putting that off costs more.
-const MIN_LAZY_ROWS: usize = 64;
-
+/// The most objects that a small span retains, and the most edges that it has.
+const SMALL_SPAN: usize = 64;
 /// A shorter level is sorted again in no time.
 const MIN_KEPT_ROWS: usize = 1000;
 
@@ -80,6 +79,13 @@ impl Span {
         children.filter(move |&child| !retention.run(child).contains(&self.last))
     }
 
+    /// Nearly all are. Indexing their rows, or putting them off, costs more than it saves.
+    fn is_small(self, heap: &Analysis) -> bool {
+        let edge_count = |member| heap.graph().edges(heap.retention().node_at(member)).len();
+        heap.retention().run(self.first).len() <= SMALL_SPAN
+            && self.members(heap).map(edge_count).sum::<usize>() <= SMALL_SPAN
+    }
+
     fn rows(self, heap: &Analysis) -> Vec<Row> {
         let retention = heap.retention();
         let row = |position| Row {
@@ -89,16 +95,14 @@ impl Span {
             edge: None,
         };
         let mut rows: Vec<Row> = self.below(heap).map(row).collect();
-        let is_long = rows.len() >= MIN_LAZY_ROWS;
-        let indexes: FxHashMap<NodeIndex, usize> =
-            rows.iter().map(|row| row.node).zip(0..if is_long { rows.len() } else { 0 }).collect();
+        let indexes: Option<FxHashMap<NodeIndex, usize>> =
+            (!self.is_small(heap)).then(|| rows.iter().map(|row| row.node).zip(0..).collect());
         for from in self.members(heap).map(|member| retention.node_at(member)) {
             // From last to first, so that the first of several edges to one object names it.
             for edge in heap.graph().edges(from).rev().filter(|edge| !edge.tag.is(EdgeKind::Weak)) {
-                let index = if is_long {
-                    indexes.get(&edge.target).copied()
-                } else {
-                    rows.iter().position(|row| row.node == edge.target)
+                let index = match &indexes {
+                    Some(indexes) => indexes.get(&edge.target).copied(),
+                    None => rows.iter().position(|row| row.node == edge.target),
                 };
                 if let Some(index) = index {
                     rows[index].edge = Some((from, edge.index));
@@ -143,13 +147,11 @@ struct Levels {
 
 impl Levels {
     fn below(&self, above: Span) -> Option<Branches<Row>> {
-        let retention = self.heap.retention();
-        let descendants = retention.run(above.first).len() - 1;
+        let descendants = self.heap.retention().run(above.first).len() - 1;
         if descendants == 0 {
             return None;
         }
-        if descendants < MIN_LAZY_ROWS && self.heap.graph().edges(retention.node_at(above.first)).len() < MIN_KEPT_ROWS
-        {
+        if above.is_small(&self.heap) {
             let rows = above.rows(&self.heap);
             let large = rows.partition_point(|row| is_large(row.retained, self.whole));
             return (!rows.is_empty()).then(|| Branches::of(rows).top_rows(large));
