@@ -1,5 +1,6 @@
 //! The ids by which an object is known in each snapshot of one process.
 
+use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use super::{Analysis, NodeIndex, NodeKind};
@@ -7,10 +8,14 @@ use super::{Analysis, NodeIndex, NodeKind};
 /// How many objects are compared to tell whether two snapshots are of one process, and how many of them may differ.
 const SAMPLE: usize = 4096;
 const MAX_MISMATCH_SHARE: usize = 50;
+/// V8 counts its ids in twos, and dead objects leave gaps.
+const LOW_IDS_A_NODE: usize = 32;
 
 pub struct Ids {
     /// By id.
     nodes: Vec<(u64, NodeIndex)>,
+    /// Which of the low ids it has. Nearly all are low, and a search for each would take as long as the loading.
+    low: FixedBitSet,
 }
 
 impl Ids {
@@ -26,7 +31,10 @@ impl Ids {
         let with_id = |node| (heap.source().stable_id(node).unwrap_or(0), node);
         let mut nodes: Vec<_> = heap.graph().par_nodes().map(with_id).collect();
         nodes.par_sort_unstable();
-        Some(Self { nodes })
+        let mut low = FixedBitSet::with_capacity(nodes.len() * LOW_IDS_A_NODE);
+        let limit = low.len() as u64;
+        nodes.iter().take_while(|&&(id, _)| id < limit).for_each(|&(id, _)| low.insert(id as usize));
+        Some(Self { nodes, low })
     }
 
     /// Every process counts its ids up from 1, so only the objects that have them can tell two apart.
@@ -44,7 +52,7 @@ impl Ids {
     }
 
     pub fn contains(&self, id: u64) -> bool {
-        self.node(id).is_some()
+        if id < self.low.len() as u64 { self.low.contains(id as usize) } else { self.node(id).is_some() }
     }
 
     /// Any object with a higher id was allocated after this snapshot. Only V8's own objects, whose ids are odd, tell: the
