@@ -32,21 +32,16 @@ pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
         let load = |file| Cost::first_and_median(options.runs(RUNS_OF_LOADING), || run(task, file)).1.seconds;
         Some(large.chunks(1).map(load).sum::<f64>())
     });
-    let tenfold = LazyCell::new(|| {
-        let (files, factor) = subject.tenfold.as_ref()?;
-        // It is timed only once, so it must be in the page cache by then.
-        run(subject.loading?, &files());
-        Some((files(), *factor))
-    });
+    let tenfold = LazyCell::new(|| subject.tenfold.as_ref().map(|(files, factor)| (files(), *factor)));
     for task in subject.tasks.iter().chain(&subject.variants).filter(|task| options.wants(&subject.name, task)) {
         let small = subject.small.as_ref().map(|files| median(task, &files()));
         let (loading, large) = (*loading, median(task, &large));
         let tenfold = subject.tasks.contains(task).then(|| tenfold.as_ref()).flatten();
-        let tenfold = tenfold.map(|(files, factor)| (run(task, files), *factor));
+        let tenfold = tenfold.map(|(files, factor)| (Cost::first_and_median(1, || run(task, files)), *factor));
         let mut findings: Vec<Finding> =
             loading.map(|loading| against_loading(task, large, loading)).into_iter().collect();
         findings.extend(tenfold.map(|(tenfold, factor)| growth(large, tenfold, factor)));
-        let tenfold = tenfold.map(|(cost, _)| cost);
+        let tenfold = tenfold.map(|((_, cost), _)| cost);
         table.add(Row { input: &subject.name, task, small, large: Some(large), tenfold, findings });
     }
 }
@@ -61,12 +56,15 @@ fn against_loading(task: &str, cost: Cost, loading: f64) -> Finding {
     Finding { text: format!("{times:.1}x the loading"), is_in_line: times <= most }
 }
 
-fn growth(large: Cost, tenfold: Cost, factor: f64) -> Finding {
+fn growth(large: Cost, (first, tenfold): (Cost, Cost), factor: f64) -> Finding {
     let (time, memory) = (tenfold.seconds / large.seconds, tenfold.times_the_memory_of(large).unwrap_or_default());
     let work = tenfold.user_seconds.zip(large.user_seconds).filter(|&(_, large)| large >= SHORTEST_USER_TIME);
-    let work = work.map_or(String::new(), |(tenfold, large)| format!(" ({:.1}x in user mode)", tenfold / large));
+    let work = work.map_or(String::new(), |(tenfold, large)| format!("{:.1}x in user mode, ", tenfold / large));
+    let first = first.seconds / large.seconds;
     Finding {
-        text: format!("{factor}x the size takes {time:.1}x the time{work}, {memory:.1}x the memory"),
+        text: format!(
+            "{factor}x the size takes {time:.1}x the time ({work}{first:.1}x in a first run), {memory:.1}x the memory"
+        ),
         is_in_line: time <= factor * MAX_TIME_BEYOND_LINEAR && memory <= factor * MAX_MEMORY_BEYOND_LINEAR,
     }
 }
