@@ -8,6 +8,7 @@ use crate::support::{json, rows, stdout};
 
 #[test]
 fn every_thread_agrees_with_eu_stack() {
+    let mut unstarted = 0;
     for version in LATEST_NODES {
         let run = Run::crash(&node(version), &[&program("deaths.js"), "abort"]);
         let mut eu_stack = Command::new("eu-stack");
@@ -35,12 +36,18 @@ fn every_thread_agrees_with_eu_stack() {
                 .filter(|frame| frame["inlined"] == false)
                 .map(|frame| address(&frame["address"]))
                 .collect();
+            // On a busy machine a thread may still be in `clone`. It has no caller, but eu-stack guesses one.
+            if found.len() == 1 && expected.starts_with(&found) {
+                unstarted += 1;
+                continue;
+            }
             assert!(
                 !expected.is_empty() && found.starts_with(&expected),
                 "{version} {id}: {found:x?}, not {expected:x?}"
             );
         }
     }
+    assert!(unstarted <= LATEST_NODES.len(), "{unstarted} stacks end after one frame");
 }
 
 #[test]

@@ -161,6 +161,12 @@ impl<'h> Fitter<'h> {
         if examples.iter().any(|example| pages.of_object(example.0).is_some_and(|page| pages.get(page).is_code())) {
             return self.best_of("instructions", examples).filter(holds);
         }
+        // An object that is only a map has no length, though half of the next one's map can pass for that.
+        let is_bare =
+            |&(address, rest): &Example| self.heap.distance_to_next(address, rest) == self.heap.tagging.size();
+        if examples.iter().all(is_bare) {
+            return None;
+        }
         // An array can hold maps, which look like the start of the next object. Most others end at the first.
         let array = self.best_of("array", examples);
         if array.as_ref().is_some_and(|array| self.fitting(array, examples) == examples.len()) {
