@@ -5,15 +5,15 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::process::Command;
-use std::sync::Arc;
+
 use std::time::Duration;
 
 use goblin::elf::Elf;
-use heapgrok::dump::{Dump, FileSearch};
-use heapgrok::input::Input;
-use heapgrok::v8::{Engine, Page};
 
-use super::{assert_known_counts, known_objects, number, path_to, total};
+use heapgrok::input::Input;
+use heapgrok::v8::Page;
+
+use super::{assert_known_counts, heap_of, known_objects, number, path_to, total};
 use crate::support::runtime::{LATEST_NODES, Run, Running, node, program};
 use crate::support::{json, rows, stdout, warning_codes};
 
@@ -91,9 +91,7 @@ fn a_full_minidump_gives_the_same_classes_as_the_core() {
 }
 
 fn pages_in_use(core: &Path) -> Vec<Page> {
-    let dump = Arc::new(Dump::open(Arc::new(Input::open(core).unwrap()), &FileSearch::default()).unwrap());
-    let heap = Engine::find(&dump, None).unwrap().heaps.remove(0);
-    heap.pages.all().iter().filter(|page| page.is_in_use()).cloned().collect()
+    heap_of(core).pages.all().iter().filter(|page| page.is_in_use()).cloned().collect()
 }
 
 /// An offset in the file that has half of the heap's pages before it, and the read-only ones, without which a core

@@ -1,11 +1,14 @@
 //! Tables inferred from a dump alone, against the bundled table that they were not shown.
 
+use std::fs::File;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use heapgrok::dump::Address;
 use serde_json::Value;
 
-use super::known_objects;
 use super::values::assert_values_read_as_in_node;
+use super::{heap_of, known_objects};
 use crate::support::runtime::{LATEST_NODES, Run, node, program};
 use crate::support::{heapgrok, json, rows, stdout};
 
@@ -64,4 +67,28 @@ fn values_read_the_same_by_an_inferred_table() {
         let run = Run::crash(&node(version), &[&program("values.js")]);
         assert_values_read_as_in_node(&run, &["--consts", &both_tables(&run).1], version);
     }
+}
+
+/// In Node 26 a page only points to its metadata. Once in some hundred cores, other memory looks like a page that has its own.
+#[test]
+fn a_stray_page_header_does_not_mislead_inference() {
+    const FIRST_OBJECT: u64 = 0x100;
+    let run = known_objects("26.15.1", "plain");
+    let heap = heap_of(&run.core());
+    let (memory, page) = (heap.memory(), heap.pages.all().iter().find(|page| page.space == "old_space").unwrap());
+    let stack = heap.dump().threads().iter().find(|thread| !thread.is_main).unwrap().sp().unwrap();
+    let stray = Address(memory.region_at(stack).unwrap().start.0.next_multiple_of(page.size));
+    let moved = |word: u64| match Address(word) {
+        address if address == page.area.start => stray.0 + FIRST_OBJECT,
+        address if address - page.address <= page.size => stray.0 + (address - page.address),
+        _ => word,
+    };
+    let metadata = Address(memory.u64(page.address + 8).unwrap());
+    let header = (0..FIRST_OBJECT).step_by(8).map(|offset| moved(memory.u64(metadata + offset).unwrap()));
+    let bytes: Vec<u8> = header.chain(memory.u64(page.area.start)).flat_map(u64::to_le_bytes).collect();
+    let core = File::options().write(true).open(run.core()).unwrap();
+    core.write_all_at(&bytes, memory.file_offset(stray).unwrap() as u64).unwrap();
+
+    let (_, inferred) = both_tables(&run);
+    assert_eq!(own_classes(&run.core(), &["--consts", &inferred]), own_classes(&run.core(), &[]));
 }

@@ -9,7 +9,11 @@ mod other_runtimes;
 mod values;
 
 use std::path::Path;
+use std::sync::Arc;
 
+use heapgrok::dump::{Dump, FileSearch};
+use heapgrok::input::Input;
+use heapgrok::v8::{Engine, Heap};
 use serde_json::Value;
 
 use crate::support::runtime::{Run, node, program};
@@ -35,6 +39,11 @@ fn known_objects(version: &str, mode: &str) -> Run {
         _ => &[],
     };
     Run::crash(&node(version), &[flags, &[&program("known-objects.js"), mode]].concat())
+}
+
+fn heap_of(core: &Path) -> Arc<Heap> {
+    let dump = Arc::new(Dump::open(Arc::new(Input::open(core).unwrap()), &FileSearch::default()).unwrap());
+    Engine::find(&dump, None).unwrap().heaps.remove(0)
 }
 
 fn number(value: &Value) -> u64 {

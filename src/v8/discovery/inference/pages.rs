@@ -1,5 +1,6 @@
 //! The size of a tagged value, the fields of a page's header, and the spaces.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
@@ -28,7 +29,6 @@ const VOTERS: usize = 256;
 
 pub struct Found {
     pub slot_size: usize,
-
     /// The `field` rows for pages.
     pub fields: Vec<(&'static str, usize)>,
     /// The isolate that has the most pages.
@@ -61,7 +61,7 @@ pub fn find(memory: &Memory, candidates: &Candidates) -> Result<Found, Failure> 
         (Some("Page.metadata"), &|&(_, bytes)| number_at::<WORD>(bytes, WORD).map(Address)),
         (Some("Page.metadata_index"), &in_table),
     ];
-    let by_route = routes.into_iter().find_map(|(row, metadata_of)| {
+    let poll = |(row, metadata_of): Route| {
         let first_object = |voter: &Voter| {
             let is_first =
                 |&word: &u64| (1..=MAX_AREA_OFFSET).contains(&(Address(word) - voter.page)) && is_object(Address(word));
@@ -79,7 +79,12 @@ pub fn find(memory: &Memory, candidates: &Candidates) -> Result<Found, Failure> 
         let mut voters: Vec<(usize, Voter)> = voters.take(VOTERS).collect();
         let area_start = commonest(voters.iter().map(|&(index, _)| index))?;
         voters.retain(|&(index, _)| index == area_start);
-        let voters: Vec<Voter> = voters.into_iter().map(|(_, voter)| voter).collect();
+        Some((row, area_start, voters.into_iter().map(|(_, voter)| voter).collect::<Vec<_>>()))
+    };
+    // Now and then a piece of the C++ heap passes for a page, so the route that most pages take is tried first.
+    let mut polls: Vec<_> = routes.into_iter().filter_map(poll).collect();
+    polls.sort_by_key(|(_, _, voters)| Reverse(voters.len()));
+    let by_route = polls.into_iter().find_map(|(row, area_start, voters)| {
         let (mut fields, place) = header_fields(memory, slot_size, &voters, area_start)?;
         // The flags come first, except in an old header that starts with the page's size.
         let is_size_first = row.is_none() && fields.contains(&("Page.size", 0));
