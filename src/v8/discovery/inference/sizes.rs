@@ -9,7 +9,6 @@ use super::vote::{best, commonest};
 use crate::consts::{CONVENTIONS, Formula};
 use crate::dump::Address;
 use crate::v8::heap::Heap;
-
 use crate::v8::pages::Page;
 use crate::v8::tagged::Tagged;
 
@@ -161,14 +160,12 @@ impl<'h> Fitter<'h> {
         if examples.iter().any(|example| pages.of_object(example.0).is_some_and(|page| pages.get(page).is_code())) {
             return self.best_of("instructions", examples).filter(holds);
         }
-        // An object that is only a map has no length, though half of the next one's map can pass for that.
-        let is_bare =
-            |&(address, rest): &Example| self.heap.distance_to_next(address, rest) == self.heap.tagging.size();
-        if examples.iter().all(is_bare) {
-            return None;
-        }
+        // Half of a pointer can pass for a length. After an object that is only a map, that pointer is the next one's map.
+        let tagging = self.heap.tagging;
+        let starts_with_pointer =
+            |(_, rest): &Example| tagging.read(rest, tagging.size()).and_then(|word| self.heap.object(word)).is_some();
         // An array can hold maps, which look like the start of the next object. Most others end at the first.
-        let array = self.best_of("array", examples);
+        let array = self.best_of("array", examples).filter(|_| !examples.iter().all(starts_with_pointer));
         if array.as_ref().is_some_and(|array| self.fitting(array, examples) == examples.len()) {
             return array;
         }
