@@ -6,9 +6,15 @@ use super::{address, frames, js_functions};
 use crate::support::runtime::{LATEST_NODES, Run, Running, node, program};
 use crate::support::{json, rows, stdout};
 
+/// `syscall` leaves its return address in rcx, and `clone` returns 0 to the new thread, which has no frame yet.
+fn is_just_cloned(run: &Run, thread: &str) -> bool {
+    let registers = json("registers", run.core(), &["--thread", thread]);
+    let value = |name| address(&rows(&registers["registers"]).iter().find(|row| row["name"] == name).unwrap()["value"]);
+    value("rax") == 0 && value("rcx") == value("rip")
+}
+
 #[test]
 fn every_thread_agrees_with_eu_stack() {
-    let mut unstarted = 0;
     for version in LATEST_NODES {
         let run = Run::crash(&node(version), &[&program("deaths.js"), "abort"]);
         let mut eu_stack = Command::new("eu-stack");
@@ -37,8 +43,7 @@ fn every_thread_agrees_with_eu_stack() {
                 .map(|frame| address(&frame["address"]))
                 .collect();
             // On a busy machine a thread may still be in `clone`. It has no caller, but eu-stack guesses one.
-            if found.len() == 1 && expected.starts_with(&found) {
-                unstarted += 1;
+            if found.len() == 1 && expected.starts_with(&found) && is_just_cloned(&run, id) {
                 continue;
             }
             assert!(
@@ -47,7 +52,6 @@ fn every_thread_agrees_with_eu_stack() {
             );
         }
     }
-    assert!(unstarted <= LATEST_NODES.len(), "{unstarted} stacks end after one frame");
 }
 
 #[test]
