@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use compact_str::CompactString;
+use compact_str::{CompactString, format_compact};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// `1234567` as `1,234,567`.
@@ -65,15 +65,30 @@ pub fn push_decimal(text: &mut Vec<u8>, number: u64) {
     }
 }
 
-/// As `{:#x}` writes it, in a fraction of the time: every row of a dump's objects has one.
-pub fn address(address: u64) -> CompactString {
-    let mut text = [b'0'; 18];
-    for (digit, shift) in text.iter_mut().rev().zip((0..u64::BITS).step_by(4)) {
-        *digit = b"0123456789abcdef"[(address >> shift) as usize % 16];
-    }
-    let start = (address | 1).leading_zeros() as usize / 4;
-    text[start + 1] = b'x';
-    CompactString::from_utf8(&text[start..]).expect("it is ASCII")
+/// Appends it as `{:#x}` does, in a fraction of the time: every row of a dump's objects has one.
+#[inline]
+pub fn push_address(text: &mut Vec<u8>, address: u64) {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let digits = |half: u32| {
+        // Each step splits every lane in two, until each byte has one digit.
+        let split = |lanes: u64, shift: u32, mask: u64| (lanes | lanes << shift) & mask;
+        let values = split(split(split(half.into(), 16, 0xffff_0000_ffff), 8, 0x00ff_00ff_00ff_00ff), 4, 0x0f * ONES);
+        let letters = ((values + 6 * ONES) >> 4) & ONES;
+        values + u64::from(b'0') * ONES + u64::from(b'a' - b'0' - 10) * letters
+    };
+    let zeros = (address | 1).leading_zeros() / 4;
+    let both = u128::from(digits((address >> 32) as u32)) << 64 | u128::from(digits(address as u32));
+    text.extend_from_slice(b"0x");
+    text.extend_from_slice(&(both << (8 * zeros)).to_be_bytes());
+    text.truncate(text.len() - zeros as usize);
+}
+
+/// The text of `bytes` if they are ASCII. On a short name this is several times as fast as checking UTF-8.
+#[inline]
+#[allow(unsafe_code)]
+pub fn ascii(bytes: &[u8]) -> Option<&str> {
+    // SAFETY: ASCII is UTF-8.
+    all_bytes(bytes, |byte| byte.is_ascii()).then(|| unsafe { str::from_utf8_unchecked(bytes) })
 }
 
 /// Control characters, line separators and bidirectional overrides: what could move or reorder a terminal's text.
@@ -81,27 +96,49 @@ pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Tests sixteen bytes at a time, which takes a `test` without branches.
-#[inline]
-pub fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
-    let (bytes, all) = (text.as_bytes(), |bytes: &[u8; 16]| bytes.iter().fold(true, |all, &byte| all & test(byte)));
-    match bytes.last_chunk() {
-        Some(last) => bytes.as_chunks().0.iter().all(all) && all(last),
-        None => bytes.iter().all(|&byte| test(byte)),
+/// Those of them that come after `~`, with their offsets in UTF-8 text.
+pub fn unprintable_above_tilde(text: &[u8]) -> impl Iterator<Item = (usize, char)> {
+    memchr::memchr3_iter(0x7f, 0xc2, 0xe2, text).filter_map(|at| {
+        let length = 1.max(text[at].leading_ones() as usize);
+        let character = str::from_utf8(text.get(at..at + length)?).ok()?.chars().next()?;
+        is_unprintable(character).then_some((at, character))
+    })
+}
+
+/// Tests many bytes at a time, which takes a `test` without branches.
+#[inline(always)]
+pub fn all_bytes(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
+    let all = |bytes: &[u8; 16]| bytes.iter().fold(true, |all, &byte| all & test(byte));
+    // Both ends of a short text, which may overlap, make one lot.
+    let ends = |first: u64, last: u64| all(&(u128::from(first) | u128::from(last) << 64).to_le_bytes());
+    if let Some(last) = bytes.last_chunk() {
+        bytes.as_chunks().0.iter().all(all) && all(last)
+    } else if let Some((&first, &last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
+        ends(u64::from_le_bytes(first), u64::from_le_bytes(last))
+    } else if let Some((&first, &last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
+        let both = u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << 32;
+        ends(both, both)
+    } else {
+        bytes.iter().all(|&byte| test(byte))
     }
 }
 
 /// Whether `text` can stand between two of `quote` as it is. Nearly all can, and this tells much faster than escaping it.
 #[inline]
 pub fn is_plain_within(text: &str, quote: u8) -> bool {
-    all_bytes(text, |byte| matches!(byte, b' '..=b'~') & (byte != quote) & (byte != b'\\'))
+    all_bytes(text.as_bytes(), |byte| matches!(byte, b' '..=b'~') & (byte != quote) & (byte != b'\\'))
 }
 
 /// Text that stays on one line and sends the terminal no commands.
+#[inline]
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if all_bytes(text, |byte| matches!(byte, b' '..=b'~')) || !text.contains(is_unprintable) {
-        return Cow::Borrowed(text);
-    }
+    let bytes = text.as_bytes();
+    let is_printable = all_bytes(bytes, |byte| matches!(byte, b' '..=b'~'))
+        || all_bytes(bytes, |byte| byte >= b' ') && unprintable_above_tilde(bytes).next().is_none();
+    if is_printable { Cow::Borrowed(text) } else { Cow::Owned(escaped(text)) }
+}
+
+fn escaped(text: &str) -> String {
     let mut safe = String::with_capacity(text.len() + 8);
     for character in text.chars() {
         match character {
@@ -111,7 +148,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             _ => safe.push(character),
         }
     }
-    Cow::Owned(safe)
+    safe
 }
 
 /// The lines of source code or the like, printable, with their tabs as spaces.
@@ -120,8 +157,13 @@ pub fn listing_lines(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// At most `width` terminal columns of `text`, ending in `…` when cut.
+#[inline]
 pub fn clipped(text: &str, width: usize) -> Cow<'_, str> {
-    if text.len() <= width || text.width() <= width {
+    if text.len() <= width { Cow::Borrowed(text) } else { clipped_by_columns(text, width) }
+}
+
+fn clipped_by_columns(text: &str, width: usize) -> Cow<'_, str> {
+    if text.width() <= width {
         return Cow::Borrowed(text);
     }
     let mut used = 1;
@@ -148,11 +190,38 @@ pub fn script_name(name: Cow<'_, str>) -> Cow<'_, str> {
     }
 }
 
+/// `0.1234` as `12.3%`.
+pub fn percent(share: f64) -> CompactString {
+    // Formatting a float is slow, and nearly every row of a long table has a tiny share.
+    if (0.0..0.0004).contains(&share) {
+        CompactString::const_new("0.0%")
+    } else {
+        format_compact!("{:.1}%", share * 100.0)
+    }
+}
+
 /// A bar of `width` columns, filled to `fraction` in eighths of a column.
 pub fn bar(fraction: f64, width: usize) -> String {
+    let mut bar = String::new();
+    push_bar(&mut bar, fraction, width);
+    bar
+}
+
+pub fn push_bar(text: &mut String, fraction: f64, width: usize) {
     const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
     let eighths = (fraction.clamp(0.0, 1.0) * width as f64 * 8.0).round() as usize;
-    format!("{:width$}", "█".repeat(eighths / 8) + PARTS[eighths % 8])
+    text.extend(std::iter::repeat_n("█", eighths / 8).chain([PARTS[eighths % 8]]));
+    push_spaces(text, width - eighths.div_ceil(8));
+}
+
+#[inline]
+pub fn push_spaces(text: &mut String, count: usize) {
+    const LOT: &str = "                ";
+    let end = text.len() + count;
+    while text.len() < end {
+        *text += LOT;
+    }
+    text.truncate(end);
 }
 
 #[cfg(test)]
@@ -173,8 +242,27 @@ mod tests {
             assert_eq!(text, format!("n{number}").as_bytes());
         }
         for number in (0..u64::BITS).map(|shift| 0xfedc_ba98_7654_3210 >> shift).chain([0]) {
-            assert_eq!(address(number), format!("{number:#x}"));
+            let mut text = b"n".to_vec();
+            push_address(&mut text, number);
+            assert_eq!(text, format!("n{number:#x}").as_bytes());
         }
+    }
+
+    #[test]
+    fn one_odd_byte_is_found_anywhere_in_a_text_of_any_length() {
+        for (length, at) in (1..70).flat_map(|length| (0..length).map(move |at| (length, at))) {
+            let mut bytes = vec![b'a'; length];
+            assert_eq!(ascii(&bytes).map(str::len), Some(length));
+            bytes[at] = 0x80;
+            assert_eq!(ascii(&bytes), None, "{at} of {length}");
+        }
+    }
+
+    #[test]
+    fn the_search_by_bytes_finds_every_unprintable_character() {
+        let all: String = ('\u{7f}'..=char::MAX).collect();
+        let expected = all.char_indices().filter(|&(_, character)| is_unprintable(character));
+        assert!(unprintable_above_tilde(all.as_bytes()).eq(expected));
     }
 
     #[test]

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::walk::{Entry, Walk};
-use crate::report::{Report, Section, Table, Value};
+use crate::graph::Origin;
+use crate::report::{CellReader, Report, Section, Table, Value};
 use crate::text;
 
 pub fn write(report: &Report, limit: usize, out: &mut dyn Write) -> io::Result<()> {
@@ -23,22 +24,69 @@ pub fn write(report: &Report, limit: usize, out: &mut dyn Write) -> io::Result<(
 
 fn write_rows(table: &Table, is_tree: bool, limit: usize, out: &mut dyn Write) -> io::Result<()> {
     write_records(out, [is_tree.then(|| "depth".to_owned()).into_iter().chain(keys(table)).collect()])?;
+    let columns: Vec<usize> = table.columns_for_scripts().map(|(column, _)| column).collect();
     Walk::new(table, Some(limit)).write(out, |batch, bytes| {
-        let (mut writer, mut record) = (csv::Writer::from_writer(bytes), csv::ByteRecord::new());
         batch.for_each(|entry| {
             let Entry::Row { table, row, depth, .. } = entry else { return Ok(()) };
-            let mut digits = itoa::Buffer::new();
-            record.clear();
-            if is_tree {
-                record.push_field(digits.format(depth).as_bytes());
-            }
-            for (column, _) in table.columns_for_scripts() {
-                record.push_field(field(&table.cell(row, column), &mut digits).as_bytes());
-            }
-            Ok(writer.write_byte_record(&record)?)
-        })?;
-        writer.flush()
+            Record::write(bytes, |record| {
+                if is_tree {
+                    record.amount(depth as u64, Value::Count);
+                }
+                table.read(row, &columns, record);
+            });
+            Ok(())
+        })
     })
+}
+
+/// A line of RFC 4180. The `csv` crate takes as long to write one as all else about a row does.
+struct Record<'a>(&'a mut Vec<u8>);
+
+impl<'a> Record<'a> {
+    fn write(out: &'a mut Vec<u8>, fill: impl FnOnce(&mut Self)) {
+        let (start, mut record) = (out.len(), Self(out));
+        fill(&mut record);
+        record.0.pop_if(|last| *last == b',');
+        // An empty line is no record.
+        record.0.extend_from_slice(if record.0.len() == start { b"\"\"\n" } else { b"\n" });
+    }
+
+    /// `field` has no line break.
+    fn push(&mut self, field: &str) {
+        if text::all_bytes(field.as_bytes(), |byte| (byte != b',') & (byte != b'"')) {
+            self.0.extend_from_slice(field.as_bytes());
+            return self.0.push(b',');
+        }
+        self.0.push(b'"');
+        let mut copied = 0;
+        for quote in memchr::memchr_iter(b'"', field.as_bytes()) {
+            // The quote both ends this piece and starts the next.
+            self.0.extend_from_slice(&field.as_bytes()[copied..=quote]);
+            copied = quote;
+        }
+        self.0.extend_from_slice(&field.as_bytes()[copied..]);
+        self.0.extend_from_slice(b"\",");
+    }
+}
+
+impl CellReader for Record<'_> {
+    fn value(&mut self, value: Value) {
+        self.push(&field(&value));
+    }
+
+    fn amount(&mut self, amount: u64, _: fn(u64) -> Value) {
+        text::push_decimal(self.0, amount);
+        self.0.push(b',');
+    }
+
+    fn reference(&mut self, origin: Origin) {
+        origin.push_to(self.0);
+        self.0.push(b',');
+    }
+
+    fn text(&mut self, text: &str, _: fn(&str) -> Value) {
+        self.push(&defused(text));
+    }
 }
 
 /// Which of a row's cells for scripts holds the same as the table below it, if any does.
@@ -95,14 +143,11 @@ fn write_fields(report: &Report, limit: usize, out: &mut dyn Write) -> io::Resul
 }
 
 fn write_records(out: &mut dyn Write, records: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
-    // The `csv` crate's own conversion hides the kind of the error, and a closed pipe must be recognised.
-    let as_io = |error: csv::Error| match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    };
-    let mut writer = csv::Writer::from_writer(out);
-    records.into_iter().try_for_each(|record| writer.write_record(record)).map_err(as_io)?;
-    writer.flush()
+    records.into_iter().try_for_each(|fields| {
+        let mut line = Vec::new();
+        Record::write(&mut line, |record| fields.iter().for_each(|field| record.push(field)));
+        out.write_all(&line)
+    })
 }
 
 fn keys(table: &Table) -> impl Iterator<Item = String> {
@@ -114,22 +159,23 @@ fn cells(table: &Table, row: usize) -> Vec<String> {
 }
 
 fn owned_field(value: &Value) -> String {
-    field(value, &mut itoa::Buffer::new()).into()
+    field(value).into()
 }
 
-fn field<'a>(value: &'a Value, digits: &'a mut itoa::Buffer) -> Cow<'a, str> {
+fn field(value: &Value) -> Cow<'_, str> {
     match value {
         Value::Absent | Value::Unknown => "".into(),
         Value::Flag(flag) => flag.to_string().into(),
         Value::Address(_) | Value::Reference(_) => value.shown(),
         Value::Text(text) | Value::Private { text, .. } => defused(text),
-        Value::Number(number) | Value::Worded(number, _) => digits.format(*number).into(),
-        Value::Count(amount) | Value::Bytes(amount) | Value::Microseconds(amount) => digits.format(*amount).into(),
+        Value::Number(number) | Value::Worded(number, _) => number.to_string().into(),
+        Value::Count(amount) | Value::Bytes(amount) | Value::Microseconds(amount) => amount.to_string().into(),
         Value::List(_) | Value::Record(_) => defused(&value.shown()).into_owned().into(),
     }
 }
 
 /// A leading apostrophe keeps a spreadsheet from running the text as a formula.
+#[inline]
 fn defused(text: &str) -> Cow<'_, str> {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
     if is_formula { format!("'{}", text::printable(text)).into() } else { text::printable(text) }

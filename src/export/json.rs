@@ -1,11 +1,14 @@
 //! JSON, streamed: a row a line, and no recursion however deep a tree is.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
+use json_escape_simd::escape_into;
 use serde::Serialize;
 
 use super::walk::{Entry, Walk};
-use crate::report::{Facts, Report, Section, Shape, Table, Value};
+use crate::graph::Origin;
+use crate::report::{CellReader, Column, Facts, Report, Section, Shape, Table, Value};
 use crate::text;
 
 const SCHEMA: u32 = 1;
@@ -32,22 +35,24 @@ fn member<W: Write + ?Sized>(out: &mut W, separator: &str, key: &str, value: &im
 }
 
 pub fn write_value(out: &mut (impl Write + ?Sized), value: &(impl Serialize + ?Sized)) -> io::Result<()> {
-    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Printable))?)
+    let mut json = serde_json::to_vec(value)?;
+    make_printable(&mut json);
+    out.write_all(&json)
 }
 
-/// Also escapes what JSON allows as it is, but a terminal would obey.
-struct Printable;
-
-impl serde_json::ser::Formatter for Printable {
-    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
-        if text::all_bytes(fragment, |byte| byte <= b'~') {
-            return out.write_all(fragment.as_bytes());
-        }
-        fragment.chars().try_for_each(|character| match text::is_unprintable(character) {
-            true => write!(out, "\\u{:04x}", u32::from(character)),
-            false => write!(out, "{character}"),
-        })
+/// Escapes what JSON allows in a string as it is, but a terminal would obey.
+fn make_printable(json: &mut Vec<u8>) {
+    let found: Vec<(usize, char)> = text::unprintable_above_tilde(json).collect();
+    if found.is_empty() {
+        return;
     }
+    let (raw, mut copied) = (std::mem::take(json), 0);
+    for (at, character) in found {
+        json.extend_from_slice(&raw[copied..at]);
+        json.extend_from_slice(format!("\\u{:04x}", u32::from(character)).as_bytes());
+        copied = at + character.len_utf8();
+    }
+    json.extend_from_slice(&raw[copied..]);
 }
 
 fn write_facts(facts: &Facts, out: &mut dyn Write) -> io::Result<()> {
@@ -65,16 +70,16 @@ fn write_facts(facts: &Facts, out: &mut dyn Write) -> io::Result<()> {
 fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<()> {
     let is_one_object = matches!(table.shape, Shape::Calls | Shape::Flame) && table.len() == 1;
     write!(out, ",\n\"{}\":{}", table.key, if is_one_object { "" } else { "[" })?;
-    let write_entry = |entry: Entry, out: &mut Vec<u8>| match entry {
+    let write_entry = |entry: Entry, cells: &mut RowWriter, out: &mut Vec<u8>| match entry {
         Entry::Row { table: rows, row, depth, below } => {
             if depth > 0 || !is_one_object {
                 out.extend_from_slice(if row == 0 { b"\n" } else { b",\n" });
             }
-            write_cells(rows, row, out)?;
+            cells.write(rows, row, out);
             match below {
                 Some(below) => {
                     out.push(b',');
-                    write_plain(out, below.key);
+                    escape_into(below.key, out);
                     out.write_all(b":[")
                 }
                 None if depth < table.export_depth && rows.shape != Shape::Rows => out.write_all(b",\"children\":[]}"),
@@ -93,36 +98,90 @@ fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<(
     // The one object is no array, so no limit cuts it away.
     let walk = Walk::new(table, Some(limit)).with_groups();
     let walk = if is_one_object { walk.with_all_top_rows() } else { walk };
-    walk.write(out, |batch, bytes| batch.for_each(|entry| write_entry(entry, bytes)))
+    walk.write(out, |batch, bytes| {
+        let mut cells = RowWriter::default();
+        batch.for_each(|entry| write_entry(entry, &mut cells, bytes))?;
+        make_printable(bytes);
+        Ok(())
+    })
 }
 
-/// Leaves the row's object open.
-fn write_cells(table: &Table, row: usize, out: &mut Vec<u8>) -> io::Result<()> {
-    out.push(b'{');
-    for (index, (column, heading)) in table.columns_for_scripts().enumerate() {
-        if index > 0 {
-            out.push(b',');
+/// Keeps the keys of one row for the next.
+#[derive(Default)]
+struct RowWriter {
+    of: Arc<[Column]>,
+    columns: Vec<usize>,
+
+    keys: Vec<Key>,
+}
+
+impl RowWriter {
+    /// Leaves the row's object open.
+    fn write(&mut self, table: &Table, row: usize, out: &mut Vec<u8>) {
+        if !Arc::ptr_eq(&self.of, &table.columns) {
+            let columns = table.columns_for_scripts().enumerate();
+            let keyed = columns.map(|(place, (index, column))| (index, Key::new(place, column.key)));
+            (self.columns, self.keys) = keyed.unzip();
+            self.of = table.columns.clone();
         }
-        write_plain(out, heading.key);
-        out.push(b':');
-        match &table.cell(row, column) {
-            Value::Reference(text) | Value::Text(text) | Value::Private { text, .. }
-                if text::is_plain_within(text, b'"') =>
-            {
-                write_plain(out, text)
+        out.push(b'{');
+        table.read(row, &self.columns, &mut Members { keys: self.keys.iter(), out });
+    }
+}
+
+/// What comes before a value. A copy of fixed length is several times as fast as one of the text alone.
+struct Key {
+    padded: [u8; 32],
+    len: usize,
+}
+
+impl Key {
+    fn new(place: usize, name: &str) -> Self {
+        let (mut padded, text) = ([0; _], [comma(place), "\"", name, "\":"].concat());
+        padded[..text.len()].copy_from_slice(text.as_bytes());
+        Self { padded, len: text.len() }
+    }
+}
+
+struct Members<'a> {
+    keys: std::slice::Iter<'a, Key>,
+    out: &'a mut Vec<u8>,
+}
+
+impl Members<'_> {
+    #[inline(always)]
+    fn after_key(&mut self) -> &mut Vec<u8> {
+        let (key, end) = (self.keys.next().expect("each column gives one cell"), self.out.len());
+        self.out.extend_from_slice(&key.padded);
+        self.out.truncate(end + key.len);
+        self.out
+    }
+}
+
+impl CellReader for Members<'_> {
+    fn value(&mut self, value: Value) {
+        match value {
+            Value::Reference(text) | Value::Text(text) | Value::Private { text, .. } => {
+                escape_into(text, self.after_key())
             }
-            Value::Count(amount) | Value::Bytes(amount) => text::push_decimal(out, *amount),
-            value => write_value(out, value)?,
+            _ => serde_json::to_writer(self.after_key(), &value).expect("a value can be written to memory"),
         }
     }
-    Ok(())
-}
 
-#[inline]
-fn write_plain(out: &mut Vec<u8>, text: &str) {
-    out.push(b'"');
-    out.extend_from_slice(text.as_bytes());
-    out.push(b'"');
+    fn amount(&mut self, amount: u64, _: fn(u64) -> Value) {
+        text::push_decimal(self.after_key(), amount);
+    }
+
+    fn reference(&mut self, origin: Origin) {
+        let out = self.after_key();
+        out.push(b'"');
+        origin.push_to(out);
+        out.push(b'"');
+    }
+
+    fn text(&mut self, text: &str, _: fn(&str) -> Value) {
+        escape_into(text, self.after_key());
+    }
 }
 
 fn comma(index: usize) -> &'static str {

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::line::Line;
 use super::outline;
 use super::walk::{Entry, Walk};
 use crate::report::{Column, Report, Section, Table, Value};
@@ -57,39 +58,48 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
         return writeln!(out, "{}", escaped(&table.when_empty));
     }
     let columns = || table.columns_for_people();
-    write_line(out, columns().map(|(_, column)| column.title), String::push_str)?;
-    write_line(
-        out,
-        columns().map(|(index, _)| table.cell(0, index).amount().map_or("---", |_| "--:")),
-        String::push_str,
-    )?;
-    let write_entry = |entry: Entry, out: &mut Vec<u8>| {
-        let cells = match entry {
-            Entry::Row { table, row, depth, .. } => outline::cells(table, row, depth, TREE_STEP),
-            Entry::End { omitted: 0, .. } => return Ok(()),
-            Entry::End { omitted, depth: 0, .. } => return writeln!(out, "\n{}", outline::omission(omitted)),
-            Entry::End { omitted, depth, .. } => outline::omission_cells(table, omitted, depth, TREE_STEP),
-        };
-        write_line(out, columns().zip(&cells), |line, ((_, column), value)| push_cell(line, column, value))
-    };
-    Walk::new(table, limit).write(out, |batch, bytes| batch.for_each(|entry| write_entry(entry, bytes)))
+    let mut text = String::new();
+    write_line(out, &mut text, columns().map(|(_, column)| column.title), String::push_str)?;
+    let rules = columns().map(|(index, _)| table.cell(0, index).amount().map_or("---", |_| "--:"));
+    write_line(out, &mut text, rules, String::push_str)?;
+    Walk::new(table, limit).write(out, |batch, out| {
+        let (mut line, mut text) = (Line::default(), String::new());
+        batch.for_each(|entry| {
+            match entry {
+                Entry::Row { table, row, depth, .. } => line.fill(table, row, depth, TREE_STEP),
+                Entry::End { omitted: 0, .. } => return Ok(()),
+                Entry::End { omitted, depth: 0, .. } => return writeln!(out, "\n{}", outline::omission(omitted)),
+                Entry::End { omitted, depth, .. } => line = Line::omission(table, omitted, depth, TREE_STEP),
+            }
+            write_line(out, &mut text, columns().zip(line.cells()), |text, ((_, column), cell)| {
+                push_cell(text, column, cell)
+            })
+        })
+    })
 }
 
-fn write_line<T>(out: &mut dyn Write, cells: impl Iterator<Item = T>, push: impl Fn(&mut String, T)) -> io::Result<()> {
-    let mut line = String::with_capacity(outline::USUAL_LINE_LENGTH);
+/// `text` is only room to work in.
+fn write_line<T>(
+    out: &mut dyn Write,
+    text: &mut String,
+    cells: impl Iterator<Item = T>,
+    push: impl Fn(&mut String, T),
+) -> io::Result<()> {
+    text.clear();
     for cell in cells {
-        line += "| ";
-        push(&mut line, cell);
-        line.push(' ');
+        *text += "| ";
+        push(text, cell);
+        text.push(' ');
     }
-    out.write_all((line + "|\n").as_bytes())
+    *text += "|\n";
+    out.write_all(text.as_bytes())
 }
 
-fn push_cell(line: &mut String, column: &Column, value: &Value) {
+fn push_cell(line: &mut String, column: &Column, (value, shown): (&Value, &str)) {
     match (value, column.share(value)) {
-        (_, Some(share)) => *line += &format!("{value} ({:.1}%)", share * 100.0),
-        (Value::Address(_) | Value::Reference(_), _) => line.extend(["`", &value.shown(), "`"]),
-        _ => push_escaped(line, &value.shown()),
+        (_, Some(share)) => line.extend([shown, " (", &text::percent(share), ")"]),
+        (Value::Address(_) | Value::Reference(_), _) => line.extend(["`", shown, "`"]),
+        _ => push_escaped(line, shown),
     }
 }
 

@@ -4,6 +4,7 @@ mod csv;
 mod destination;
 mod html;
 mod json;
+mod line;
 mod markdown;
 mod outline;
 mod stacks;

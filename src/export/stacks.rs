@@ -75,7 +75,9 @@ pub fn speedscope(tree: &CallTree, name: &str, out: &mut dyn Write) -> io::Resul
 pub fn sample(tree: &CallTree, out: &mut dyn Write) -> io::Result<()> {
     let labels: Vec<String> = tree.functions().iter().map(label).collect();
     let line = |out: &mut dyn Write, depth, weight: u64, node| {
-        writeln!(out, "    {}{weight} {}", outline::indentation(depth, "  "), labels[tree.function_index(node).get()])
+        let mut indentation = String::new();
+        outline::push_indentation(&mut indentation, depth, "  ");
+        writeln!(out, "    {indentation}{weight} {}", labels[tree.function_index(node).get()])
     };
     writeln!(out, "Call graph:")?;
     let mut depth = 0;

@@ -1,16 +1,17 @@
 //! Plain text in aligned columns.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
+use super::line::Line;
 use super::outline;
 use super::walk::{Entry, Walk};
-use crate::report::{Column, Facts, Report, Section, Shape, Table, Value};
+use crate::report::{CellReader, Column, Facts, Report, Section, Shape, Table, Value};
 use crate::text;
 
 const MARGIN: &str = "  ";
+const TREE_STEP: &str = "  ";
 const BAR_WIDTH: usize = 10;
 /// Any column but the last is cut here, so that one long name does not push the others off the screen.
 const MAX_COLUMN_WIDTH: usize = 56;
@@ -45,8 +46,9 @@ fn write_outline(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io
     let write_entry = |entry: Entry, out: &mut Vec<u8>| {
         let (line, depth) = match entry {
             Entry::Row { table, row, depth, .. } => {
-                let cells = outline::cells(table, row, 0, "").into_iter().filter(|cell| *cell != Value::Absent);
-                (cells.map(|cell| cell.to_string()).collect::<Vec<_>>().join(": "), depth)
+                let line = Line::of(table, row, 0, "");
+                let cells = line.cells().filter(|&(value, _)| *value != Value::Absent);
+                (cells.map(|(_, shown)| shown).collect::<Vec<_>>().join(": "), depth)
             }
             Entry::End { omitted: 0, .. } => return Ok(()),
             Entry::End { omitted, depth, .. } => (outline::omission(omitted), depth),
@@ -80,29 +82,48 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
     if table.is_empty() {
         return writeln!(out, "{MARGIN}{}", text::printable(&table.when_empty));
     }
-    let line_of = |entry: Entry| match entry {
-        Entry::Row { table, row, depth, .. } => Some(Line::Cells(outline::cells(table, row, depth, "  "))),
-        Entry::End { omitted: 0, .. } => None,
-        Entry::End { omitted, depth: 0, .. } => Some(Line::Note(outline::omission(omitted))),
-        Entry::End { omitted, depth, .. } => Some(Line::Cells(outline::omission_cells(table, omitted, depth, "  "))),
-    };
-    let mut walk = Walk::new(table, limit);
-    let measured: Vec<Line> = std::iter::from_fn(|| walk.next(line_of)).flatten().take(MEASURED_ROWS).collect();
-    let grid = Grid::fitting(table, &measured);
-    let write_line = |line: Line, out: &mut dyn Write| match line {
-        Line::Cells(cells) => writeln!(out, "{}", grid.line(&cells).trim_end()),
-        Line::Note(note) => writeln!(out, "{MARGIN}{note}"),
-    };
-    let titles = table.columns_for_people().map(|(_, column)| column.title.into()).collect();
-    std::iter::once(Line::Cells(titles)).chain(measured).try_for_each(|line| write_line(line, out))?;
-    walk.write(out, |batch, bytes| {
-        batch.for_each(|entry| line_of(entry).map_or(Ok(()), |line| write_line(line, bytes)))
+    let (mut walk, mut measured, mut closing) = (Walk::new(table, limit), Vec::new(), None);
+    while measured.len() < MEASURED_ROWS {
+        let mut line = Line::default();
+        match walk.next(|entry| part_of(entry, table, &mut line)) {
+            Some(Part::Line) => measured.push(line),
+            Some(Part::Closing(note)) => closing = Some(note),
+            Some(Part::Nothing) => {}
+            None => break,
+        }
+    }
+    let (grid, mut titles, mut text) = (Grid::fitting(table, &measured), Line::default(), String::new());
+    table.columns_for_people().for_each(|(_, column)| titles.value(column.title.into()));
+    std::iter::once(&titles).chain(&measured).try_for_each(|line| grid.write(line, &mut text, out))?;
+    closing.iter().try_for_each(|note| out.write_all(note.as_bytes()))?;
+    walk.write(out, |batch, out| {
+        let (mut line, mut text) = (Line::default(), String::new());
+        batch.for_each(|entry| match part_of(entry, table, &mut line) {
+            Part::Line => grid.write(&line, &mut text, out),
+            Part::Closing(note) => out.write_all(note.as_bytes()),
+            Part::Nothing => Ok(()),
+        })
     })
 }
 
-enum Line {
-    Cells(Vec<Value>),
-    Note(String),
+enum Part {
+    Line,
+    /// What follows the table.
+    Closing(String),
+    Nothing,
+}
+
+/// Fills `line` if the entry is one.
+fn part_of(entry: Entry, tree: &Table, line: &mut Line) -> Part {
+    match entry {
+        Entry::Row { table, row, depth, .. } => line.fill(table, row, depth, TREE_STEP),
+        Entry::End { omitted: 0, .. } => return Part::Nothing,
+        Entry::End { omitted, depth: 0, .. } => {
+            return Part::Closing(format!("{MARGIN}{}\n", outline::omission(omitted)));
+        }
+        Entry::End { omitted, depth, .. } => *line = Line::omission(tree, omitted, depth, TREE_STEP),
+    }
+    Part::Line
 }
 
 struct Grid<'a> {
@@ -123,17 +144,15 @@ impl<'a> Grid<'a> {
     fn fitting(table: &'a Table, lines: &[Line]) -> Self {
         let indented = table.label_column().filter(|_| table.export_depth > 0 && table.children(0).is_some());
         let slot = |(index, (key, column)): (usize, (usize, &'a Column))| {
-            let cells = lines.iter().filter_map(|line| match line {
-                Line::Cells(cells) => Some(&cells[index]).filter(|&cell| *cell != Value::Absent),
-                Line::Note(_) => None,
-            });
-            let widest = cells.clone().map(|cell| cell.to_string().width()).max();
+            let cells =
+                lines.iter().filter_map(|line| line.cells().nth(index)).filter(|&(value, _)| *value != Value::Absent);
+            let widest = cells.clone().map(|(_, shown)| shown.width()).max();
             let is_sampled = lines.len() == MEASURED_ROWS;
             let width = widest.or(is_sampled.then_some(0)).map(|width| width.max(column.title.width()));
             Slot {
                 column,
                 width,
-                is_numeric: cells.clone().any(|cell| cell.amount().is_some()),
+                is_numeric: cells.clone().any(|(value, _)| value.amount().is_some()),
                 has_bar: table.weight_column() == Some(key),
                 max_width: MAX_COLUMN_WIDTH + if indented == Some(key) { 2 * outline::MAX_INDENT } else { 0 },
             }
@@ -141,27 +160,34 @@ impl<'a> Grid<'a> {
         Self { columns: table.columns_for_people().enumerate().map(slot).collect() }
     }
 
-    fn line(&self, cells: &[Value]) -> String {
+    /// `text` is only room to work in.
+    fn write(&self, line: &Line, text: &mut String, out: &mut dyn Write) -> io::Result<()> {
         let last = self.columns.iter().rposition(|slot| slot.width.is_some());
-        let mut line = String::with_capacity(outline::USUAL_LINE_LENGTH);
-        for (index, (slot, cell)) in self.columns.iter().zip(cells).enumerate() {
+        text.clear();
+        for (index, (slot, (value, whole))) in self.columns.iter().zip(line.cells()).enumerate() {
             let Some(width) = slot.width else { continue };
-            let whole = cell.shown();
-            let shown = if Some(index) == last { Cow::from(&*whole) } else { text::clipped(&whole, slot.max_width) };
-            let used = if shown.is_ascii() { shown.len() } else { shown.width() };
-            let padding = std::iter::repeat_n(' ', width.min(slot.max_width).saturating_sub(used));
-            line += MARGIN;
-            line.extend(padding.clone().filter(|_| slot.is_numeric));
-            line += &shown;
-            line.extend(padding.filter(|_| !slot.is_numeric));
-            let share = slot.column.share(cell);
+            let shown = if Some(index) == last { whole.into() } else { text::clipped(whole, slot.max_width) };
+            *text += MARGIN;
+            push_padded(text, &shown, width.min(slot.max_width), slot.is_numeric);
+            let share = slot.column.share(value);
             if slot.column.share_of.is_some() {
-                line += &format!(" {:>6}", share.map_or(String::new(), |share| format!("{:.1}%", share * 100.0)));
+                text.push(' ');
+                push_padded(text, &share.map(text::percent).unwrap_or_default(), "100.0%".len(), true);
             }
             if slot.has_bar {
-                line += &format!(" {}", text::bar(share.unwrap_or(0.0), BAR_WIDTH));
+                text.push(' ');
+                text::push_bar(text, share.unwrap_or(0.0), BAR_WIDTH);
             }
         }
-        line
+        text.truncate(text.trim_ascii_end().trim_end().len());
+        text.push('\n');
+        out.write_all(text.as_bytes())
     }
+}
+
+fn push_padded(text: &mut String, shown: &str, width: usize, is_aligned_right: bool) {
+    let padding = width.saturating_sub(text::ascii(shown.as_bytes()).map_or_else(|| shown.width(), str::len));
+    text::push_spaces(text, if is_aligned_right { padding } else { 0 });
+    *text += shown;
+    text::push_spaces(text, if is_aligned_right { 0 } else { padding });
 }

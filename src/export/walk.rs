@@ -13,9 +13,10 @@ use crate::report::Table;
 const BATCH: usize = 512;
 /// How many batches are rendered, and so held in memory, at a time.
 const BATCHES_PER_THREAD: usize = 32;
-
-/// How many rows before its turn a row is prefetched.
-const LOOKAHEAD: usize = 6;
+/// Room for nearly any batch, so that it need not be moved while it grows.
+const BATCH_BYTES: usize = 240 * BATCH;
+/// How many rows are prefetched together.
+const RUN: usize = 32;
 
 pub enum Entry<'a> {
     Row {
@@ -45,6 +46,8 @@ struct Rules {
 struct Level {
     table: Table,
     rows: Range<usize>,
+    /// The first row that has not been prefetched.
+    cold: usize,
     depth: usize,
     /// False where another walk has the table's later rows.
     has_the_end: bool,
@@ -66,14 +69,13 @@ pub fn shown_rows(table: &Table, limit: Option<usize>) -> usize {
 impl Level {
     fn new(table: Table, depth: usize, limit: Option<usize>) -> Self {
         let rows = 0..shown_rows(&table, limit);
-        rows.clone().take(LOOKAHEAD).for_each(|soon| table.prefetch(soon));
-        Self { rows, table, depth, has_the_end: true }
+        Self { rows, cold: 0, table, depth, has_the_end: true }
     }
 
     fn halves(self) -> impl Iterator<Item = Self> {
         let middle = self.rows.start + self.rows.len() / 2;
         let first = Some(self.rows.start..middle).filter(|rows| !rows.is_empty());
-        let first = first.map(|rows| Self { table: self.table.clone(), rows, depth: self.depth, has_the_end: false });
+        let first = first.map(|rows| Self { table: self.table.clone(), rows, has_the_end: false, ..self });
         first.into_iter().chain([Self { rows: middle..self.rows.end, ..self }])
     }
 }
@@ -100,10 +102,13 @@ impl Walk {
     pub fn next<T>(&mut self, visit: impl FnOnce(Entry) -> T) -> Option<T> {
         let Rules { limit, export_depth, enters_groups } = self.rules;
         loop {
-            let Level { table, rows, depth, has_the_end } = self.open.last_mut()?;
+            let Level { table, rows, cold, depth, has_the_end } = self.open.last_mut()?;
             let depth = *depth;
             if let Some(row) = rows.next() {
-                rows.clone().nth(LOOKAHEAD - 1).into_iter().for_each(|soon| table.prefetch(soon));
+                if row >= *cold {
+                    *cold = rows.end.min(row + RUN);
+                    table.prefetch(row..*cold);
+                }
                 let below = (depth < export_depth).then(|| table.children(row)).flatten();
                 let below = below.filter(|below| enters_groups || table.is_continued_by(below));
                 let made = visit(Entry::Row { table, row, depth, below: below.as_ref() });
@@ -138,7 +143,7 @@ impl Walk {
             }
             let unfinished = wave.par_iter_mut().with_max_len(1).filter(|piece| !piece.is_finished());
             while_writing(out, finished.iter().map(|piece| &piece.bytes[..]), || {
-                unfinished.try_for_each(|piece| render(Batch(&mut piece.rest), &mut piece.bytes))
+                unfinished.try_for_each(|piece| piece.advance(&render))
             })??;
             let cut_up: Vec<Piece> = wave.into_iter().flat_map(Piece::cut_up).collect();
             cut_up.into_iter().rev().for_each(|piece| pieces.push_front(piece));
@@ -156,6 +161,12 @@ impl Batch<'_> {
 impl Piece {
     fn is_finished(&self) -> bool {
         self.rest.open.is_empty()
+    }
+
+    fn advance(&mut self, render: impl Fn(Batch, &mut Vec<u8>) -> io::Result<()>) -> io::Result<()> {
+        self.rest.open.iter_mut().for_each(|level| level.table.unshare());
+        self.bytes.reserve(BATCH_BYTES);
+        render(Batch(&mut self.rest), &mut self.bytes).map(|()| self.bytes.shrink_to_fit())
     }
 
     fn cut_up(self) -> impl Iterator<Item = Self> {

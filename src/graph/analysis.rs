@@ -104,16 +104,18 @@ impl Analysis {
         side_by_side(|| self.retention().position(NodeIndex::ROOT), others).1
     }
 
-    /// Starts to fetch what a row about `node` shows. Each part is in a column of its own, and waiting for them one by one
-    /// takes longer than writing the row.
-    pub fn prefetch(&self, node: NodeIndex) {
+    /// Starts to fetch what rows about `nodes` show. Each part is in a column of its own, and waiting for them one by one
+    /// takes longer than writing a row.
+    pub fn prefetch(&self, nodes: &[NodeIndex]) {
         let (own_sizes, classes, distances) = self.companions();
-        column::prefetch(&self.graph.node_tags, node.get());
-        column::prefetch(&self.graph.first_edges, node.get());
-        own_sizes.prefetch(node.get());
-        classes.prefetch(node);
-        distances.prefetch(node);
-        self.source.prefetch(node);
+        for &node in nodes {
+            column::prefetch(&self.graph.node_tags, node.get());
+            column::prefetch(&self.graph.first_edges, node.get());
+            own_sizes.prefetch(node.get());
+            classes.prefetch(node);
+            distances.prefetch(node);
+        }
+        self.source.prefetch(nodes);
     }
 
     pub fn total_size(&self) -> u64 {

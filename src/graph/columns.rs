@@ -98,7 +98,7 @@ impl Graph {
     }
 
     #[inline]
-    pub(super) fn prefetch_edges(&self, node: NodeIndex) {
+    pub fn prefetch_edges(&self, node: NodeIndex) {
         let Range { start, end } = self.edge_range(node);
         column::prefetch(&self.targets, start);
         column::prefetch(&self.targets, end);

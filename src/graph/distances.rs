@@ -9,6 +9,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Edge, EdgeFlag, EdgeKind, Graph, NodeIndex, Source, column};
 
+const BLOCK: usize = 1024;
+
 /// How many edges lie between the root and a node, in DevTools' numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Distance(pub i64);
@@ -41,6 +43,8 @@ pub struct Distances {
     children_ends: Vec<u32>,
     /// The first position at each distance.
     levels: Vec<(u32, Distance)>,
+    /// By block of positions, the level that its first is on. A linked list makes millions of levels.
+    level_of_block: Vec<u32>,
     user_roots: usize,
     root_position: usize,
     reached: FixedBitSet,
@@ -54,6 +58,7 @@ impl Distances {
             nodes: column::reserved(count),
             children_ends: column::reserved(count),
             levels: Vec::new(),
+            level_of_block: Vec::new(),
             user_roots: 0,
             root_position: 0,
             reached: FixedBitSet::with_capacity(count),
@@ -79,6 +84,8 @@ impl Distances {
         tree.root_position = tree.nodes.len();
         tree.nodes.push(NodeIndex::ROOT);
         tree.spread(graph, if tree.user_roots > 0 { Distance::SYSTEM } else { 0 }, &mut follows);
+        let blocks = (0..tree.nodes.len() + BLOCK).step_by(BLOCK);
+        tree.level_of_block = blocks.map(|start| level_among(&tree.levels, start) as u32).collect();
         tree
     }
 
@@ -115,6 +122,7 @@ impl Distances {
     }
 
     /// `None` for an unreachable node.
+    #[inline]
     pub fn position(&self, node: NodeIndex) -> Option<usize> {
         let position = self.positions.get_or_init(|| column::inverse(&self.nodes, self.reached.len()))[node.get()];
         (position != column::NOWHERE).then_some(position as usize)
@@ -124,9 +132,11 @@ impl Distances {
         self.positions.get().into_iter().for_each(|positions| column::prefetch(positions, node.get()));
     }
 
+    #[inline]
     pub fn of(&self, node: NodeIndex) -> Distance {
         self.position(node).map_or(Distance::UNREACHABLE, |position| {
-            self.levels[self.levels.partition_point(|&(start, _)| start as usize <= position) - 1].1
+            let [first, last] = [0, 1].map(|next| self.level_of_block[position / BLOCK + next] as usize);
+            self.levels[if first == last { first } else { first + level_among(&self.levels[first..=last], position) }].1
         })
     }
 
@@ -149,4 +159,8 @@ impl Distances {
         let has_parent = position >= self.user_roots && position != self.root_position;
         has_parent.then(|| self.children_ends.partition_point(|&end| end as usize <= position))
     }
+}
+
+fn level_among(levels: &[(u32, Distance)], position: usize) -> usize {
+    levels.partition_point(|&(start, _)| start as usize <= position) - 1
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use compact_str::CompactString;
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, tag, tag_no_case, take_while1};
 use nom::character::complete::{anychar, char, hex_digit1, none_of, u64 as decimal};
@@ -27,6 +28,27 @@ pub enum Origin {
     Id(u64),
     /// As typed, tagged or not.
     Address(u64),
+}
+
+impl Origin {
+    /// Appends it as a REF.
+    #[inline]
+    pub fn push_to(self, text: &mut Vec<u8>) {
+        match self {
+            Self::Global => text.extend_from_slice(b"globalThis"),
+            Self::Id(id) => {
+                text.push(b'@');
+                text::push_decimal(text, id);
+            }
+            Self::Address(address) => text::push_address(text, address),
+        }
+    }
+
+    pub fn text(self) -> CompactString {
+        let mut text = Vec::with_capacity(size_of::<CompactString>());
+        self.push_to(&mut text);
+        text::ascii(&text).expect("a REF is ASCII").into()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

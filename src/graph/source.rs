@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 use compact_str::CompactString;
 use rustc_hash::FxBuildHasher;
 
-use super::{EdgeIndex, NameId, NodeIndex, Reference};
+use super::{EdgeIndex, NameId, NodeIndex, Origin, Reference};
 use crate::error::{Error, Result};
 
 /// The names and values behind a graph's columns. It is asked from many threads at once, and about few nodes except
@@ -27,15 +27,25 @@ pub trait Source: Send + Sync {
     fn name(&self, node: NodeIndex) -> Cow<'_, str>;
 
     /// The REF that leads back to `node`.
-    fn reference(&self, node: NodeIndex) -> CompactString;
+    fn origin(&self, node: NodeIndex) -> Origin;
+
+    fn reference(&self, node: NodeIndex) -> CompactString {
+        self.origin(node).text()
+    }
 
     fn find(&self, reference: &Reference) -> Result<NodeIndex>;
 
-    /// Says that the node's REF and preview will soon be asked for.
-    fn prefetch(&self, node: NodeIndex);
+    /// Says that the REFs and previews of these nodes will soon be asked for.
+    fn prefetch(&self, nodes: &[NodeIndex]);
 
-    /// The value on one short line.
-    fn preview(&self, node: NodeIndex) -> String;
+    /// The value on one short line. `out` is empty.
+    fn write_preview(&self, node: NodeIndex, out: &mut String);
+
+    fn preview(&self, node: NodeIndex) -> String {
+        let mut preview = String::new();
+        self.write_preview(node, &mut preview);
+        preview
+    }
 
     /// Where a function, or an object's constructor, is defined.
     fn location(&self, node: NodeIndex) -> Option<Location>;
@@ -142,16 +152,24 @@ pub enum EdgeName<'a> {
     Key,
 }
 
-/// As it stands in a list of an object's fields.
+impl EdgeName<'_> {
+    /// As it stands in a list of an object's fields.
+    pub fn write(&self, out: &mut String) {
+        match self {
+            Self::Property(name) | Self::Variable(name) => *out += name,
+            Self::Index(index) => out.extend(["[", itoa::Buffer::new().format(*index), "]"]),
+            Self::Internal(name) => out.extend(["(", name, ")"]),
+            Self::Entry(key) if key.is_empty() => *out += "entry",
+            Self::Entry(key) => out.extend(["entry ", key]),
+            Self::Key => *out += "key",
+        }
+    }
+}
+
 impl fmt::Display for EdgeName<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Property(name) | Self::Variable(name) => f.write_str(name),
-            Self::Index(index) => write!(f, "[{index}]"),
-            Self::Internal(name) => write!(f, "({name})"),
-            Self::Entry(key) if key.is_empty() => f.write_str("entry"),
-            Self::Entry(key) => write!(f, "entry {key}"),
-            Self::Key => f.write_str("key"),
-        }
+        let mut text = String::new();
+        self.write(&mut text);
+        f.write_str(&text)
     }
 }

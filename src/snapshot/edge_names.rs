@@ -24,10 +24,12 @@ pub struct TableMaps {
 
 impl Snapshot {
     /// The edge's name as the file has it, unless it has only a number.
+    #[inline]
     pub(super) fn label(&self, edge: Edge) -> Option<Cow<'_, str>> {
         (!edge.tag.is_numbered()).then(|| self.strings.get(self.edge_names[edge.index.get()]))
     }
 
+    #[inline]
     pub(super) fn is_labelled(&self, edge: Edge, label: &str) -> bool {
         !edge.tag.is_numbered() && self.strings.is(self.edge_names[edge.index.get()], label)
     }

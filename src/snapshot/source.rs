@@ -3,14 +3,13 @@
 use std::borrow::Cow;
 use std::hash::Hasher;
 
-use compact_str::CompactString;
 use rustc_hash::FxHasher;
 
 use super::Snapshot;
 use super::names::{Extra, Name};
 use crate::error::Result;
 use crate::graph::{
-    ClassName, Edge, EdgeIndex, EdgeKind, EdgeName, Location, NameId, NodeIndex, Reference, Source, TextTest, column,
+    ClassName, Edge, EdgeIndex, EdgeKind, EdgeName, Location, NameId, NodeIndex, Origin, Reference, Source, TextTest,
 };
 
 impl Snapshot {
@@ -19,9 +18,10 @@ impl Snapshot {
     }
 
     fn value_text(&self, value: NodeIndex) -> Cow<'_, str> {
-        if self.graph.kind(value).is_string() { self.text(value).0 } else { self.describe(value).into() }
+        if self.graph.kind(value).is_string() { self.text(value).0 } else { self.preview(value).into() }
     }
 
+    #[inline]
     fn spell(&self, name: Name) -> Cow<'_, str> {
         let text = self.strings.get(name.string);
         if name.extra == Extra::Detached { format!("Detached {text}").into() } else { text }
@@ -74,21 +74,21 @@ impl Source for Snapshot {
         self.spell(self.names.get(self.graph.names[node.get()]))
     }
 
-    fn reference(&self, node: NodeIndex) -> CompactString {
-        CompactString::const_new("@") + itoa::Buffer::new().format(self.id(node))
+    fn origin(&self, node: NodeIndex) -> Origin {
+        Origin::Id(self.id(node))
     }
 
     fn find(&self, reference: &Reference) -> Result<NodeIndex> {
         self.look_up(reference)
     }
 
-    fn prefetch(&self, node: NodeIndex) {
-        self.ids.prefetch(node.get());
-        column::prefetch(&self.graph.names, node.get());
+    fn prefetch(&self, nodes: &[NodeIndex]) {
+        nodes.iter().for_each(|node| self.ids.prefetch(node.get()));
+        self.prefetch_previews(nodes);
     }
 
-    fn preview(&self, node: NodeIndex) -> String {
-        self.describe(node)
+    fn write_preview(&self, node: NodeIndex, out: &mut String) {
+        self.describe(out, node);
     }
 
     fn location(&self, node: NodeIndex) -> Option<Location> {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
@@ -10,6 +11,7 @@ use wide::u8x32;
 use crate::graph::column;
 use crate::input::{Input, JsonText};
 use crate::progress::Stage;
+use crate::text;
 
 /// Progress is reported, and the file's pages are given back, in steps of this size.
 const STEP: usize = 8 << 20;
@@ -37,10 +39,33 @@ pub struct WeakMapEntry {
     pub identity: u64,
 }
 
+/// Where a string's opening quote is, and below that the length of its text if that is short and has no escapes.
+#[derive(Clone, Copy)]
+struct Place(u64);
+
+impl Place {
+    const NOT_PLAIN: u16 = u16::MAX;
+
+    fn new(quote: usize, literal: Literal) -> Self {
+        let length = u16::try_from(literal.content().len()).ok().filter(|_| !literal.has_escapes);
+        Self((quote as u64) << u16::BITS | u64::from(length.unwrap_or(Self::NOT_PLAIN)))
+    }
+
+    #[inline]
+    fn quote(self) -> usize {
+        (self.0 >> u16::BITS) as usize
+    }
+
+    #[inline]
+    fn plain_text(self) -> Option<Range<usize>> {
+        let start = self.quote() + 1;
+        (self.0 as u16 != Self::NOT_PLAIN).then(|| start..start + usize::from(self.0 as u16))
+    }
+}
+
 pub struct Strings {
     input: Arc<Input>,
-    /// Where each string's opening quote is.
-    starts: Vec<usize>,
+    places: Vec<Place>,
     roles: Vec<Role>,
     /// By string.
     weak_map_entries: Vec<WeakMapEntry>,
@@ -48,7 +73,7 @@ pub struct Strings {
 
 impl Strings {
     pub fn with_room(input: Arc<Input>, count: usize) -> Self {
-        Self { input, starts: column::reserved(count), roles: column::reserved(count), weak_map_entries: Vec::new() }
+        Self { input, places: column::reserved(count), roles: column::reserved(count), weak_map_entries: Vec::new() }
     }
 
     /// Indexes the array whose `[` is at `start`, and returns the position after it.
@@ -79,7 +104,7 @@ impl Strings {
             [b'0'..=b'9' | b's' | b'(' | b'D', ..] if literal.has_escapes => self.role_of(literal.decode().as_bytes()),
             content => self.role_of(content),
         };
-        self.starts.push(position);
+        self.places.push(Place::new(position, literal));
         self.roles.push(role);
     }
 
@@ -90,7 +115,7 @@ impl Strings {
             b"system / NativeContext" => Role::NativeContext,
             b"sloppy_function_map" => Role::SloppyFunctionMap,
             b"(map descriptors)" => Role::MapDescriptors,
-            [b'0'..=b'9', .., b')'] => weak_map_entry(self.starts.len() as u32, name).map_or(Role::None, |entry| {
+            [b'0'..=b'9', .., b')'] => weak_map_entry(self.places.len() as u32, name).map_or(Role::None, |entry| {
                 self.weak_map_entries.push(entry);
                 Role::WeakMapHalf
             }),
@@ -110,24 +135,40 @@ impl Strings {
     }
 
     pub fn len(&self) -> usize {
-        self.starts.len()
+        self.places.len()
     }
 
     pub fn has(&self, index: u32) -> bool {
-        (index as usize) < self.starts.len()
+        (index as usize) < self.places.len()
     }
 
-    /// Nearly always the first letter settles it, which spares decoding the string.
+    /// Any index will do.
+    pub fn prefetch(&self, indexes: impl Iterator<Item = u32> + Clone) {
+        indexes.clone().for_each(|index| column::prefetch(&self.places, index as usize));
+        for text in indexes.filter_map(|index| self.plain_text(index)) {
+            column::prefetch(text, 0);
+            column::prefetch(text, text.len());
+        }
+    }
+
+    #[inline]
+    fn plain_text(&self, index: u32) -> Option<&[u8]> {
+        self.input.bytes().get(self.places.get(index as usize)?.plain_text()?)
+    }
+
     #[inline]
     pub fn is(&self, index: u32, text: &str) -> bool {
-        let first = self.starts.get(index as usize).and_then(|&quote| self.input.bytes().get(quote + 1));
-        first.is_some_and(|first| *first == b'\\' || text.as_bytes().first().is_none_or(|wanted| wanted == first))
-            && self.get(index) == text
+        self.plain_text(index).map_or_else(|| self.decoded(index) == text, |plain| plain == text.as_bytes())
+    }
+
+    #[inline]
+    pub fn get(&self, index: u32) -> Cow<'_, str> {
+        self.plain_text(index).and_then(text::ascii).map_or_else(|| self.decoded(index), Cow::Borrowed)
     }
 
     /// A string that a file cut short has lost gets a name that says so, and that no other has.
-    pub fn get(&self, index: u32) -> Cow<'_, str> {
-        let literal = self.starts.get(index as usize).and_then(|&start| literal_at(self.input.bytes(), start));
+    fn decoded(&self, index: u32) -> Cow<'_, str> {
+        let literal = self.places.get(index as usize).and_then(|place| literal_at(self.input.bytes(), place.quote()));
         literal.map_or_else(|| format!("(lost name {index})").into(), Literal::decode)
     }
 }

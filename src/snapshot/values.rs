@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::Snapshot;
-use crate::graph::{EdgeKind, EdgeName, NodeIndex, NodeKind, Source, write_quoted};
+use crate::graph::{EdgeKind, EdgeName, NodeIndex, NodeKind, Source, column, write_quoted};
 use crate::text;
 
 /// V8 writes this many characters of a string, unless told otherwise.
@@ -20,6 +21,7 @@ const PREVIEW_WIDTH: usize = 100;
 const BRIEF_WIDTH: usize = 64;
 /// The edges that a preview looks at.
 const MAX_PREVIEW_EDGES: usize = 64;
+const PREFETCHED_EDGES: usize = 6;
 
 impl Snapshot {
     /// The start of a string, and whether that is all of it.
@@ -32,7 +34,8 @@ impl Snapshot {
         if self.graph.kind(node) != NodeKind::ConsString {
             return flat(node);
         }
-        let (mut text, mut pending) = (String::new(), vec![node]);
+        let (mut text, mut pending) =
+            (String::with_capacity(2 * PREVIEW_WIDTH), SmallVec::<[_; 8]>::from_elem(node, 1));
         for _ in 0..max_pieces {
             let Some(piece) = pending.pop() else { return (text.into(), true) };
             if self.graph.kind(piece) == NodeKind::ConsString {
@@ -120,19 +123,41 @@ impl Snapshot {
         *out += &text::clipped(&spelled.map_or(name, |text| self.name(text)), PREVIEW_WIDTH);
     }
 
-    pub(super) fn describe(&self, node: NodeIndex) -> String {
-        let (kind, mut out) = (self.graph.kind(node), String::with_capacity(2 * PREVIEW_WIDTH));
+    /// `out` is empty.
+    pub(super) fn describe(&self, out: &mut String, node: NodeIndex) {
+        let kind = self.graph.kind(node);
         if kind.is_string() {
-            self.write_literal(&mut out, node, PREVIEW_WIDTH)
+            self.write_literal(out, node, PREVIEW_WIDTH)
         } else {
-            self.write_brief(&mut out, node)
+            self.write_brief(out, node)
         }
         match kind {
             NodeKind::Closure => out.extend(self.location(node).map(|location| format!(" at {location}"))),
-            NodeKind::Object => self.write_members(&mut out, node),
+            NodeKind::Object => self.write_members(out, node),
             _ => {}
         }
-        out
+    }
+
+    /// From a node to the text of a member is a chain of five reads. Each is started for all nodes before the next.
+    pub(super) fn prefetch_previews(&self, nodes: &[NodeIndex]) {
+        let graph = &self.graph;
+        nodes.iter().for_each(|node| column::prefetch(&graph.names, node.get()));
+        for &node in nodes {
+            graph.prefetch_edges(node);
+            column::prefetch(&self.edge_names, graph.edge_range(node).start);
+        }
+        let mut named = Vec::with_capacity(nodes.len() * (1 + PREFETCHED_EDGES));
+        named.extend_from_slice(nodes);
+        for &node in nodes {
+            // The last edge leads to the hidden class.
+            let members = graph.edges(node).rev().skip(1).rev().take(PREFETCHED_EDGES).map(|edge| edge.target);
+            named.extend(members.inspect(|member| {
+                column::prefetch(&graph.node_tags, member.get());
+                column::prefetch(&graph.names, member.get());
+            }));
+        }
+        named.retain(|&node| graph.tag(node).is(NodeKind::String));
+        self.strings.prefetch(named.iter().map(|node| graph.names[node.get()].0));
     }
 
     /// `out` holds the object's name.

@@ -39,7 +39,7 @@ impl Heap {
     /// The executable, Node's own options, and the program's arguments.
     pub fn node_arguments(&self) -> Option<Vec<String>> {
         let list = |name| -> Option<Vec<String>> {
-            let elements = self.node_process()?.get_object(name)?.elements().take(MAX_ARGUMENTS);
+            let elements = self.node_process()?.get_object(name)?.elements().iter().take(MAX_ARGUMENTS);
             Some(
                 elements
                     .filter_map(|element| Some(self.object(element.value.tagged()?)?.name_text()?.into_owned()))

@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 
 use super::escaped;
+use crate::export::line::Line;
 use crate::export::outline;
 use crate::export::walk::{Entry, Walk};
 use crate::report::{Column, Table, Tone, Value};
+use crate::text;
 
 /// A flat table scrolls and sorts, so it has more rows than its text form.
 const FLAT_ROWS: usize = 200;
@@ -36,7 +38,7 @@ fn write_rows(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::R
     }
     let is_tree = table.export_depth > 0 && table.children(0).is_some();
     let (rows, closing) = shown_rows(table, limit, is_tree);
-    let of_column = |index: usize| rows.iter().filter_map(move |(_, cells)| cells.get(index));
+    let of_column = |index: usize| rows.iter().filter_map(move |(_, line)| Some(line.cells().nth(index)?.0));
     let columns = table.columns_for_people().map(|(_, column)| column).enumerate();
     let columns: Vec<_> = columns.filter(|&(index, _)| of_column(index).any(|cell| *cell != Value::Absent)).collect();
 
@@ -50,9 +52,10 @@ fn write_rows(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::R
         write!(out, "<th{class}>{}", escaped(column.title))?;
     }
     writeln!(out, "<tbody>")?;
-    for (tone, cells) in &rows {
+    for (tone, line) in &rows {
+        let cells: Vec<_> = line.cells().collect();
         write!(out, "<tr{}>", tone_class(*tone))?;
-        columns.iter().try_for_each(|&(index, column)| write_cell(column, &cells[index], out))?;
+        columns.iter().try_for_each(|&(index, column)| write_cell(column, cells[index], out))?;
         writeln!(out)?;
     }
     writeln!(out, "</table></div>")?;
@@ -60,7 +63,7 @@ fn write_rows(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::R
 }
 
 /// Each row's tone and cells, and what to say of the rows that are left out.
-fn shown_rows(table: &Table, limit: Option<usize>, is_tree: bool) -> (Vec<(Tone, Vec<Value>)>, Option<String>) {
+fn shown_rows(table: &Table, limit: Option<usize>, is_tree: bool) -> (Vec<(Tone, Line)>, Option<String>) {
     let mut walk = Walk::new(table, limit.or((!is_tree).then_some(FLAT_ROWS)));
     let (mut rows, mut closing) = (Vec::new(), None);
     while closing.is_none() {
@@ -69,7 +72,7 @@ fn shown_rows(table: &Table, limit: Option<usize>, is_tree: bool) -> (Vec<(Tone,
                 closing = Some("… and more (--limit N shows more)".to_owned());
             }
             Entry::Row { table, row, depth, .. } => {
-                rows.push((table.tone(row), outline::cells(table, row, depth, TREE_STEP)));
+                rows.push((table.tone(row), Line::of(table, row, depth, TREE_STEP)));
             }
             Entry::End { omitted: omitted @ 1.., depth: 0, .. } => closing = Some(outline::omission(omitted)),
             Entry::End { .. } => {}
@@ -88,15 +91,15 @@ fn tone_class(tone: Tone) -> &'static str {
     }
 }
 
-fn write_cell(column: &Column, value: &Value, out: &mut dyn Write) -> io::Result<()> {
-    let text = escaped(&value.to_string());
+fn write_cell(column: &Column, (value, text): (&Value, &str), out: &mut dyn Write) -> io::Result<()> {
+    let shown = escaped(text);
     match (value.amount(), value) {
-        (Some(amount), _) => write!(out, "<td class=\"number\" data-amount=\"{amount}\">{text}")?,
+        (Some(amount), _) => write!(out, "<td class=\"number\" data-amount=\"{amount}\">{shown}")?,
         (_, Value::Address(_) | Value::Reference(_) | Value::Private { .. }) => {
-            write!(out, "<td class=\"code\">{text}")?
+            write!(out, "<td class=\"code\">{shown}")?
         }
-        _ => write!(out, "<td>{text}")?,
+        _ => write!(out, "<td>{shown}")?,
     }
-    let Some(percent) = column.share(value).map(|share| share * 100.0) else { return Ok(()) };
-    write!(out, "<span class=\"share\" style=\"--share:{percent:.1}%\">{percent:.1}%</span>")
+    let Some(percent) = column.share(value).map(text::percent) else { return Ok(()) };
+    write!(out, "<span class=\"share\" style=\"--share:{percent}\">{percent}</span>")
 }

@@ -69,7 +69,7 @@ impl Retention {
 
     /// By position.
     #[inline]
-    pub(super) fn nodes(&self) -> &[NodeIndex] {
+    pub fn nodes(&self) -> &[NodeIndex] {
         &self.tree.nodes
     }
 

@@ -1,25 +1,41 @@
 //! How an object appears in a row or a list of facts, the same in every view.
 
-use compact_str::{CompactString, ToCompactString};
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use compact_str::ToCompactString;
 
 use super::{DEFAULT_DEPTH, GraphReports, GraphView};
 use crate::graph::{Analysis, Detail, Distance, EdgeName, Location, NodeIndex, NodeKind, Path};
-use crate::report::{Facts, TableBuilder, Value, View};
+use crate::report::{CellReader, Facts, TableBuilder, Value, View};
 
 pub fn reference(analysis: &Analysis, node: NodeIndex) -> Value {
     Value::reference(analysis.source().reference(node))
 }
 
 /// Roots go by their own names, which say more than `(synthetic)`.
-pub fn class(analysis: &Analysis, node: NodeIndex) -> CompactString {
-    let name = (analysis.graph().kind(node) == NodeKind::Synthetic).then(|| analysis.source().name(node));
-    name.filter(|name| !name.is_empty()).map_or_else(|| analysis.classes().name_of(node).into(), Into::into)
+#[inline]
+pub fn class(analysis: &Analysis, node: NodeIndex) -> Cow<'_, str> {
+    let name = analysis.graph().tag(node).is(NodeKind::Synthetic).then(|| analysis.source().name(node));
+    name.filter(|name| !name.is_empty()).unwrap_or_else(|| analysis.classes().name_of(node).into())
+}
+
+pub fn lend_class(analysis: &Analysis, node: NodeIndex, reader: &mut dyn CellReader) {
+    reader.text(&class(analysis, node), |name| name.into());
 }
 
 pub fn preview(analysis: &Analysis, node: NodeIndex) -> Value {
-    Value::private(analysis.source().preview(node))
+    Value::given_by(|reader| lend_preview(analysis, node, reader))
 }
 
+pub fn lend_preview(analysis: &Analysis, node: NodeIndex, reader: &mut dyn CellReader) {
+    with_buffer(|text| {
+        analysis.source().write_preview(node, text);
+        reader.text(text, |text| Value::private(text));
+    });
+}
+
+#[inline]
 pub fn distance(distance: Distance) -> Value {
     match distance.is_system() || distance == Distance::UNREACHABLE {
         true => Value::Worded(distance.0, distance.to_compact_string()),
@@ -28,11 +44,28 @@ pub fn distance(distance: Distance) -> Value {
 }
 
 pub fn edge(name: EdgeName) -> Value {
-    match name {
-        EdgeName::Property(name) => Value::Text(name.into()),
-        EdgeName::Entry(_) => Value::Private { text: name.to_compact_string(), redacted: "entry".into() },
-        _ => name.to_compact_string().into(),
-    }
+    Value::given_by(|reader| lend_edge(&name, reader))
+}
+
+pub fn lend_edge(name: &EdgeName, reader: &mut dyn CellReader) {
+    let as_value: fn(&str) -> Value = match name {
+        EdgeName::Property(name) => return reader.text(name, |name| name.into()),
+        EdgeName::Entry(_) => |text| Value::Private { text: text.into(), redacted: "entry".into() },
+        _ => |text| text.into(),
+    };
+    with_buffer(|text| {
+        name.write(text);
+        reader.text(text, as_value);
+    });
+}
+
+/// Gives `fill` an empty text that has room.
+fn with_buffer(fill: impl FnOnce(&mut String)) {
+    thread_local!(static BUFFER: Cell<String> = const { Cell::new(String::new()) });
+    let mut text = BUFFER.take();
+    text.clear();
+    fill(&mut text);
+    BUFFER.set(text);
 }
 
 pub fn path(analysis: &Analysis, path: &Path) -> Value {
@@ -50,21 +83,43 @@ impl GraphReports {
         move |row| cell(&analysis, row)
     }
 
+    /// The same for a cell that lends its text.
+    pub(super) fn lent<T, F>(&self, cell: F) -> impl Fn(&T, &mut dyn CellReader) + use<T, F>
+    where
+        F: Fn(&Analysis, &T, &mut dyn CellReader),
+    {
+        let analysis = self.analysis.clone();
+        move |row, reader| cell(&analysis, row, reader)
+    }
+
+    pub(super) fn prefetcher(&self) -> impl Fn(&[NodeIndex]) + use<> {
+        let analysis = self.analysis.clone();
+        move |nodes| analysis.prefetch(nodes)
+    }
+
     /// The columns of a list of objects, each of which leads to its own view.
     pub(super) fn object_columns<T: Send + Sync + 'static>(
         &self,
         table: TableBuilder<T>,
-        node: fn(&T) -> NodeIndex,
-        retained: fn(&Analysis, &T) -> u64,
+        node: impl Fn(&T) -> NodeIndex + Copy + Send + Sync + 'static,
+        retained: impl Fn(&Analysis, &T) -> u64 + Send + Sync + 'static,
     ) -> TableBuilder<T> {
         table
-            .column("ref", "REF", self.cell(move |heap, row| reference(heap, node(row))))
-            .column("class", "Class", self.cell(move |heap, row| class(heap, node(row))))
+            .lent_column(
+                "ref",
+                "REF",
+                self.lent(move |heap, row, reader| reader.reference(heap.source().origin(node(row)))),
+            )
+            .lent_column("class", "Class", self.lent(move |heap, row, reader| lend_class(heap, node(row), reader)))
             .column("self_size", "Self", self.cell(move |heap, row| Value::Bytes(heap.own_size(node(row)))))
             .column("retained_size", "Retained", self.cell(move |heap, row| Value::Bytes(retained(heap, row))))
             .column("distance", "Distance", self.cell(move |heap, row| distance(heap.distances().of(node(row)))))
-            .column("preview", "Preview", self.cell(move |heap, row| preview(heap, node(row))))
-            .prefetch(self.cell(move |heap, row| heap.prefetch(node(row))))
+            .lent_column(
+                "preview",
+                "Preview",
+                self.lent(move |heap, row, reader| lend_preview(heap, node(row), reader)),
+            )
+            .prefetch(move |row, nodes| nodes.push(node(row)), self.prefetcher())
             .link(self.cell(move |heap, row| View::inspect(heap.source().reference(node(row)))))
     }
 
@@ -74,7 +129,7 @@ impl GraphReports {
         Facts::new("")
             .fact("ref", "REF", reference(heap, node))
             .leading_to(View::inspect(heap.source().reference(node)))
-            .fact("class", "Class", class(heap, node))
+            .fact("class", "Class", &*class(heap, node))
             .fact("preview", "Preview", preview(heap, node))
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{GraphReports, cells};
 use crate::graph::{Analysis, EdgeIndex, EdgeKind, NodeIndex};
-use crate::report::{Branches, Report, Shape, Table, Value, View};
+use crate::report::{Audience, Branches, CellReader, Report, Shape, Table, Value, View};
 use crate::text;
 
 /// Shorter chains are ordinary nesting.
@@ -20,6 +20,7 @@ const SHOWN_SHARE: u64 = 100;
 const MIN_SHOWN_ROWS: usize = 3;
 /// The most objects that a small span retains, and the most edges that it has.
 const SMALL_SPAN: usize = 64;
+const USUAL_ROWS: usize = 8;
 /// A shorter level is sorted again in no time.
 const MIN_KEPT_ROWS: usize = 1000;
 
@@ -39,6 +40,18 @@ struct Row {
     retained: u64,
     /// From its dominator, if that points straight to it.
     edge: Option<(NodeIndex, EdgeIndex)>,
+    is_in_small_span: bool,
+}
+
+impl Row {
+    /// The levels of a small span are too short to prefetch one by one, so they come with its first row.
+    fn prefetched_nodes<'h>(&self, heap: &'h Analysis) -> &'h [NodeIndex] {
+        match &heap.retention().nodes()[heap.retention().run(self.span.first)] {
+            _ if self.is_in_small_span => &[],
+            all if all.len() <= SMALL_SPAN => all,
+            all => &all[..1],
+        }
+    }
 }
 
 impl Span {
@@ -46,11 +59,13 @@ impl Span {
         Self { first: position, last: position, links: 1 }
     }
 
+    #[inline]
     fn from(heap: &Analysis, first: usize) -> Self {
+        if heap.retention().run(first).len() < MIN_CHAIN { Self::single(first) } else { Self::chain(heap, first) }
+    }
+
+    fn chain(heap: &Analysis, first: usize) -> Self {
         let (retention, classes) = (heap.retention(), heap.classes());
-        if retention.run(first).len() < MIN_CHAIN {
-            return Self::single(first);
-        }
         let class = classes.of(retention.node_at(first));
         let largest =
             |&position: &usize| retention.children(position).max_by_key(|&child| retention.retained_at(child));
@@ -86,17 +101,19 @@ impl Span {
             && self.members(heap).map(edge_count).sum::<usize>() <= SMALL_SPAN
     }
 
-    fn rows(self, heap: &Analysis) -> Vec<Row> {
+    fn rows(self, heap: &Analysis, is_small: bool) -> Vec<Row> {
         let retention = heap.retention();
         let row = |position| Row {
             span: Self::from(heap, position),
             node: retention.node_at(position),
             retained: retention.retained_at(position),
             edge: None,
+            is_in_small_span: is_small,
         };
-        let mut rows: Vec<Row> = self.below(heap).map(row).collect();
+        let mut rows: Vec<Row> = Vec::with_capacity(retention.run(self.first).len().min(USUAL_ROWS));
+        self.below(heap).for_each(|position| rows.push(row(position)));
         let indexes: Option<FxHashMap<NodeIndex, usize>> =
-            (!self.is_small(heap)).then(|| rows.iter().map(|row| row.node).zip(0..).collect());
+            (!is_small).then(|| rows.iter().map(|row| row.node).zip(0..).collect());
         for from in self.members(heap).map(|member| retention.node_at(member)) {
             // From last to first, so that the first of several edges to one object names it.
             for edge in heap.graph().edges(from).rev().filter(|edge| !edge.tag.is(EdgeKind::Weak)) {
@@ -133,7 +150,7 @@ impl Level {
     }
 
     fn row(&self, index: usize) -> Row {
-        self.rows.get_or_init(|| self.above.rows(&self.heap))[index]
+        self.rows.get_or_init(|| self.above.rows(&self.heap, false))[index]
     }
 }
 
@@ -152,17 +169,20 @@ impl Levels {
             return None;
         }
         if above.is_small(&self.heap) {
-            let rows = above.rows(&self.heap);
+            let rows = above.rows(&self.heap, true);
             let large = rows.partition_point(|row| is_large(row.retained, self.whole));
             return (!rows.is_empty()).then(|| Branches::of(rows).top_rows(large));
         }
         let long = || self.long.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = (descendants >= MIN_KEPT_ROWS).then(|| long().get(&above.first).cloned()).flatten();
-        let level = kept.unwrap_or_else(|| Arc::new(Level::new(&self.heap, above, self.whole)));
+        let level = kept.unwrap_or_else(|| {
+            let level = Arc::new(Level::new(&self.heap, above, self.whole));
+            if level.len >= MIN_KEPT_ROWS {
+                long().insert(above.first, level.clone());
+            }
+            level
+        });
         let (len, large) = (level.len, level.large);
-        if len >= MIN_KEPT_ROWS {
-            long().insert(above.first, level.clone());
-        }
         (len > 0).then(|| Branches::lazy(len, move |index| level.row(index)).top_rows(large))
     }
 }
@@ -192,24 +212,36 @@ impl GraphReports {
         let first = Level::new(&self.analysis, top, whole);
         let levels = Levels { heap: self.analysis.clone(), whole, long: Mutex::default() };
         let top_rows = first.large.max(MIN_SHOWN_ROWS);
-        let edge =
-            |heap: &Analysis, row: &Row| row.edge.map(|(from, edge)| cells::edge(heap.source().edge_name(from, edge)));
+        let edge = |heap: &Analysis, row: &Row, reader: &mut dyn CellReader| match row.edge {
+            Some((from, edge)) => cells::lend_edge(&heap.source().edge_name(from, edge), reader),
+            None => reader.value(Value::Absent),
+        };
         let title = |heap: &Analysis, row: &Row| match row.span.links {
-            1 => cells::class(heap, row.node),
+            1 => cells::class(heap, row.node).into(),
             links => format_compact!("{} ×{}", cells::class(heap, row.node), text::count(links as u64)),
         };
+        let heap = self.analysis.clone();
         Table::lazy("objects", "Dominators", first.len, move |index| first.row(index))
             .for_people("Class", self.cell(title))
-            .for_scripts("class", self.cell(|heap, row: &Row| cells::class(heap, row.node)))
+            .lent_column("class", "", self.lent(|heap, row: &Row, reader| cells::lend_class(heap, row.node, reader)))
+            .only_for(Audience::Scripts)
             .for_scripts("chain_length", |row| Value::Count(row.span.links as u64))
             .column("retained_size", "Retained", |row| Value::Bytes(row.retained))
             .share_of(whole)
             .column("self_size", "Self", self.cell(|heap, row: &Row| Value::Bytes(heap.own_size(row.node))))
             .for_scripts("distance", self.cell(|heap, row: &Row| cells::distance(heap.distances().of(row.node))))
-            .column("ref", "REF", self.cell(|heap, row: &Row| cells::reference(heap, row.node)))
-            .column("edge", "Edge", self.cell(edge))
-            .column("preview", "Preview", self.cell(|heap, row: &Row| cells::preview(heap, row.node)))
-            .prefetch(self.cell(|heap, row: &Row| heap.prefetch(row.node)))
+            .lent_column(
+                "ref",
+                "REF",
+                self.lent(|heap, row: &Row, reader| reader.reference(heap.source().origin(row.node))),
+            )
+            .lent_column("edge", "Edge", self.lent(edge))
+            .lent_column(
+                "preview",
+                "Preview",
+                self.lent(|heap, row: &Row, reader| cells::lend_preview(heap, row.node, reader)),
+            )
+            .prefetch(move |row, nodes| nodes.extend(row.prefetched_nodes(&heap)), self.prefetcher())
             .link(self.cell(|heap, row: &Row| View::inspect(heap.source().reference(row.node))))
             .branches(move |row| levels.below(row.span))
             .top_rows(top_rows)

@@ -49,7 +49,11 @@ impl GraphReports {
         Table::lazy("steps", title, path.hops.len(), move |hop| (path.clone(), hop))
             .column("edge", "Edge", self.cell(edge))
             .column("ref", "REF", self.cell(move |heap, row| cells::reference(heap, node(row))))
-            .column("class", "Class", self.cell(move |heap, row| cells::class(heap, node(row))))
+            .lent_column(
+                "class",
+                "Class",
+                self.lent(move |heap, row, reader| cells::lend_class(heap, node(row), reader)),
+            )
             .column("retained_size", "Retained", self.cell(retained))
             .link(self.cell(move |heap, row| View::inspect(heap.source().reference(node(row)))))
             .build()
@@ -61,7 +65,7 @@ fn step_records(heap: &Analysis, path: &Path) -> Value {
         Value::Record(vec![
             ("edge", path.edge_name(heap, index).map(cells::edge).into()),
             ("ref", cells::reference(heap, hop.node)),
-            ("class", cells::class(heap, hop.node).into()),
+            ("class", Value::from(&*cells::class(heap, hop.node))),
         ])
     });
     Value::List(records.collect())

@@ -31,7 +31,7 @@ pub fn extract(
 }
 
 fn content(object: Object<'_>) -> Result<Cow<'_, [u8]>> {
-    let text = |string: Object| string.text(usize::MAX).map(|text| text.to_lossy());
+    let text = |string: Object| string.lossy_text(usize::MAX).map(Cow::into_owned);
     let bytes = |text: Option<String>| text.map(|text| Cow::Owned(text.into_bytes()));
     let content = match object.kind() {
         kind if kind.is_string() => bytes(text(object)),

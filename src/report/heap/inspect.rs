@@ -82,7 +82,7 @@ fn identity(object: Object, preview: String, offset: Option<u64>) -> Facts {
         function.and_then(|function| function.shared()).or(object.as_shared()).and_then(|shared| shared.location());
     // A tagged pointer is one past the object's start, and means the object.
     let offset = offset.filter(|&offset| offset > 1 && offset < object.bytes().len() as u64);
-    let is_damaged = object.size().is_none() || object.kind() == Kind::Array && !object.has_sound_length();
+    let is_damaged = object.size().is_none() || object.kind() == Kind::Array && !object.elements().has_sound_length();
     let short_preview = if preview.len() <= SHORT_PREVIEW { preview.clone() } else { object.preview(Detail::BRIEF) };
     let facts = Facts::new("")
         .fact("ref", "REF", Value::reference(object.address().to_string()))

@@ -76,12 +76,12 @@ fn bulk(object: Object) -> Option<(usize, RowMaker)> {
             let slots = entry_slots(object)?;
             (slots.len(), Box::new(move |collection, row| entry(collection, slots[row] as usize)))
         }
-        Kind::Array if object.has_sound_length() && object.elements_store()?.kind() != Kind::NumberDictionary => {
+        Kind::Array if object.elements().has_sound_length() && !object.elements().is_sparse() => {
             let row = move |array: Object, index: usize| Some(element_or_gap(index, array.element(index as u64)));
             (object.array_length()? as usize, Box::new(row))
         }
         kind if kind.is_js_object() => {
-            let elements: Vec<_> = object.elements().collect();
+            let elements: Vec<_> = object.elements().iter().collect();
             (elements.len(), Box::new(move |_, row| Some(element(elements[row].index, elements[row].value))))
         }
         Kind::DoubleArray => {

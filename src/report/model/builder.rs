@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::table::Rows;
-use super::{Audience, Column, Shape, Table, Tone, Value};
+use super::{Audience, CellReader, Column, Shape, Table, Tone, Value};
 use crate::report::View;
 
 const DEFAULT_TOP_ROWS: usize = 30;
@@ -20,19 +20,22 @@ impl Table {
         len: usize,
         make: impl Fn(usize) -> T + Send + Sync + 'static,
     ) -> TableBuilder<T> {
-        TableBuilder::new(key, title.into(), Items::Lazy { len, make: Box::new(make) })
+        TableBuilder::new(key, title.into(), Items::Lazy { len, make: Arc::new(make) })
     }
 }
 
 type Getter<T, R> = Box<dyn Fn(&T) -> R + Send + Sync>;
 
+type CellGetter<T> = Box<dyn Fn(&T, &mut dyn CellReader) + Send + Sync>;
+type Prefetcher<T> = Box<dyn Fn(&Items<T>, &mut dyn Iterator<Item = usize>) + Send + Sync>;
+
 enum Items<T> {
     Stored(Vec<T>),
-    Lazy { len: usize, make: Box<dyn Fn(usize) -> T + Send + Sync> },
+    Lazy { len: usize, make: Arc<dyn Fn(usize) -> T + Send + Sync> },
 }
 
 impl<T> Items<T> {
-    fn get<R>(&self, row: usize, getter: &Getter<T, R>) -> R {
+    fn get<R>(&self, row: usize, getter: impl FnOnce(&T) -> R) -> R {
         match self {
             Self::Stored(items) => getter(&items[row]),
             Self::Lazy { make, .. } => getter(&make(row)),
@@ -53,7 +56,7 @@ impl<T> Branches<T> {
 
     /// As `Table::lazy`.
     pub fn lazy(len: usize, make: impl Fn(usize) -> T + Send + Sync + 'static) -> Self {
-        Self { items: Items::Lazy { len, make: Box::new(make) }, top_rows: usize::MAX }
+        Self { items: Items::Lazy { len, make: Arc::new(make) }, top_rows: usize::MAX }
     }
 
     pub fn top_rows(self, top_rows: usize) -> Self {
@@ -67,21 +70,28 @@ enum Below<T> {
     Branches(Getter<T, Option<Branches<T>>>),
 }
 
-/// All levels of a tree share these, so that making one costs no more than its rows. The alignment keeps the count of
-/// those levels, which all threads change, out of the cache line that they read for every cell.
-#[repr(align(128))]
+/// All levels of a tree share these, so that making one costs no more than its rows.
 struct Getters<T> {
-    cells: Vec<Getter<T, Value>>,
+    cells: Vec<CellGetter<T>>,
     link: Option<Getter<T, Option<View>>>,
     tone: Option<Getter<T, Tone>>,
     only_for_scripts: Option<Getter<T, bool>>,
-    prefetch: Option<Getter<T, ()>>,
+    prefetch: Option<Prefetcher<T>>,
     below: Below<T>,
 }
 
+/// What counts the levels that one thread has made.
+struct Share<T>(Arc<Getters<T>>);
+
 struct TypedRows<T> {
     items: Items<T>,
-    getters: Arc<Getters<T>>,
+    share: Arc<Share<T>>,
+}
+
+impl<T> TypedRows<T> {
+    fn getters(&self) -> &Getters<T> {
+        &self.share.0
+    }
 }
 
 impl<T: Send + Sync + 'static> Rows for TypedRows<T> {
@@ -92,29 +102,36 @@ impl<T: Send + Sync + 'static> Rows for TypedRows<T> {
         }
     }
 
-    fn cell(&self, row: usize, column: usize) -> Value {
-        self.items.get(row, &self.getters.cells[column])
+    fn read(&self, row: usize, columns: &[usize], reader: &mut dyn CellReader) {
+        let cells = &self.getters().cells[..];
+        self.items.get(row, |item| columns.iter().for_each(|&column| cells[column](item, reader)));
     }
 
     fn link(&self, row: usize) -> Option<View> {
-        self.items.get(row, self.getters.link.as_ref()?)
+        self.items.get(row, self.getters().link.as_ref()?)
     }
 
     fn tone(&self, row: usize) -> Tone {
-        self.getters.tone.as_ref().map_or(Tone::Plain, |tone| self.items.get(row, tone))
+        self.getters().tone.as_ref().map_or(Tone::Plain, |tone| self.items.get(row, tone))
     }
 
-    fn prefetch(&self, row: usize) {
-        self.getters.prefetch.iter().for_each(|prefetch| self.items.get(row, prefetch));
+    fn prefetch(&self, rows: &mut dyn Iterator<Item = usize>) {
+        self.getters().prefetch.iter().for_each(|prefetch| prefetch(&self.items, rows));
+    }
+
+    fn unshared(&self) -> Option<Arc<dyn Rows>> {
+        let Items::Lazy { len, make } = &self.items else { return None };
+        let items = Items::Lazy { len: *len, make: make.clone() };
+        Some(Arc::new(Self { items, share: Arc::new(Share(self.share.0.clone())) }))
     }
 
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>> {
-        let test = self.getters.only_for_scripts.as_ref()?;
-        Some(Box::new(|row| self.items.get(row, test)))
+        let test = self.getters().only_for_scripts.as_ref()?;
+        Some(Box::new(move |row| self.items.get(row, test)))
     }
 
     fn children(&self, table: &Table, row: usize) -> Option<Table> {
-        let Branches { items, top_rows } = match &self.getters.below {
+        let Branches { items, top_rows } = match &self.getters().below {
             Below::Nothing => return None,
             Below::Table(children) => return self.items.get(row, children),
             Below::Branches(branches) => self.items.get(row, branches)?,
@@ -127,7 +144,7 @@ impl<T: Send + Sync + 'static> Rows for TypedRows<T> {
             top_rows,
             export_depth: table.export_depth,
             shape: table.shape,
-            rows: Arc::new(Self { items, getters: self.getters.clone() }),
+            rows: Arc::new(Self { items, share: self.share.clone() }),
             selection: None,
         })
     }
@@ -169,14 +186,29 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
     }
 
     pub fn column<V: Into<Value>>(
-        mut self,
+        self,
         key: &'static str,
         title: &'static str,
         cell: impl Fn(&T) -> V + Send + Sync + 'static,
     ) -> Self {
+        self.lent_column(key, title, move |item, reader| cell(item).into().give_to(reader))
+    }
+
+    /// For the text of a table that can have millions of rows. `cell` calls the reader once.
+    pub fn lent_column(
+        mut self,
+        key: &'static str,
+        title: &'static str,
+        cell: impl Fn(&T, &mut dyn CellReader) + Send + Sync + 'static,
+    ) -> Self {
         self.columns.push(Column { key, title, audience: Audience::Everyone, share_of: None });
-        self.getters.cells.push(Box::new(move |item| cell(item).into()));
+        self.getters.cells.push(Box::new(cell));
         self
+    }
+
+    /// Says who the last column is for.
+    pub fn only_for(self, audience: Audience) -> Self {
+        self.edit_last(|column| column.audience = audience)
     }
 
     pub fn for_scripts<V: Into<Value>>(
@@ -184,7 +216,7 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
         key: &'static str,
         cell: impl Fn(&T) -> V + Send + Sync + 'static,
     ) -> Self {
-        self.column(key, "", cell).edit_last(|column| column.audience = Audience::Scripts)
+        self.column(key, "", cell).only_for(Audience::Scripts)
     }
 
     pub fn for_people<V: Into<Value>>(
@@ -192,7 +224,7 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
         title: &'static str,
         cell: impl Fn(&T) -> V + Send + Sync + 'static,
     ) -> Self {
-        self.column("", title, cell).edit_last(|column| column.audience = Audience::People)
+        self.column("", title, cell).only_for(Audience::People)
     }
 
     /// Shows the last column as a part of `whole`.
@@ -217,9 +249,19 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
         self
     }
 
-    /// An export calls this a few rows before it asks for a row's cells.
-    pub fn prefetch(mut self, prefetch: impl Fn(&T) + Send + Sync + 'static) -> Self {
-        self.getters.prefetch = Some(Box::new(prefetch));
+    /// Before an export asks for the cells of a run of rows, `list` says what each is about, and `fetch` is given all that.
+    pub fn prefetch<K>(
+        mut self,
+        list: impl Fn(&T, &mut Vec<K>) + Send + Sync + 'static,
+        fetch: impl Fn(&[K]) + Send + Sync + 'static,
+    ) -> Self {
+        self.getters.prefetch = Some(Box::new(move |items, rows| {
+            let mut listed = Vec::new();
+            rows.for_each(|row| items.get(row, |item| list(item, &mut listed)));
+            if !listed.is_empty() {
+                fetch(&listed);
+            }
+        }));
         self
     }
 
@@ -260,7 +302,8 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
 
     pub fn build(self) -> Table {
         let Self { key, title, columns, when_empty, top_rows, export_depth, shape, items, getters } = self;
-        let (columns, rows) = (columns.into(), Arc::new(TypedRows { items, getters: Arc::new(getters) }));
+        let (columns, rows) =
+            (columns.into(), Arc::new(TypedRows { items, share: Arc::new(Share(Arc::new(getters))) }));
         Table { key, title, columns, when_empty, top_rows, export_depth, shape, rows, selection: None }
     }
 }

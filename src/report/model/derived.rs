@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::table::Rows;
-use super::{Report, Section, Table, Tone, Value};
+use super::{CellReader, Report, Section, Table, Tone, Value};
 use crate::report::View;
 
 impl Report {
@@ -63,8 +63,8 @@ impl<F: Fn(&Table, usize) -> Option<Table> + Send + Sync> Rows for Derived<F> {
         self.table.len()
     }
 
-    fn cell(&self, row: usize, column: usize) -> Value {
-        (self.cell)(self.table.cell(row, column))
+    fn read(&self, row: usize, columns: &[usize], reader: &mut dyn CellReader) {
+        self.table.read(row, columns, &mut |value| (self.cell)(value).give_to(reader));
     }
 
     fn link(&self, row: usize) -> Option<View> {
@@ -75,8 +75,12 @@ impl<F: Fn(&Table, usize) -> Option<Table> + Send + Sync> Rows for Derived<F> {
         self.table.tone(row)
     }
 
-    fn prefetch(&self, row: usize) {
-        self.table.prefetch(row);
+    fn prefetch(&self, rows: &mut dyn Iterator<Item = usize>) {
+        self.table.rows.prefetch(&mut rows.map(|row| self.table.source_row(row)));
+    }
+
+    fn unshared(&self) -> Option<Arc<dyn Rows>> {
+        None
     }
 
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>> {

@@ -1,6 +1,7 @@
 //! The shape of every answer. Analyses fill it; the exporters and the TUI show it without knowing what it is about.
 
 mod builder;
+mod cell;
 mod derived;
 mod table;
 mod value;
@@ -9,6 +10,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use builder::{Branches, TableBuilder};
+pub use cell::CellReader;
 pub use table::{Column, Shape, Table, Tone};
 pub use value::{REDACTED, Value};
 

@@ -1,11 +1,12 @@
 //! Tables whose cells are computed when asked for, so that ten million rows cost no more to open than ten.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use regex::Regex;
 
-use super::{Audience, Value};
+use super::{Audience, CellReader, Value};
 use crate::report::View;
 
 const ROWS_ASKED_FOR_CHILDREN: usize = 100;
@@ -96,7 +97,12 @@ impl Table {
     }
 
     pub fn cell(&self, row: usize, column: usize) -> Value {
-        self.rows.cell(self.source_row(row), column)
+        Value::given_by(|reader| self.read(row, &[column], reader))
+    }
+
+    /// Gives `reader` the row's cells in these columns.
+    pub fn read(&self, row: usize, columns: &[usize], reader: &mut dyn CellReader) {
+        self.rows.read(self.source_row(row), columns, reader);
     }
 
     /// Where Enter leads.
@@ -108,9 +114,17 @@ impl Table {
         self.rows.tone(self.source_row(row))
     }
 
-    /// Says that the row's cells will soon be asked for.
-    pub fn prefetch(&self, row: usize) {
-        self.rows.prefetch(self.source_row(row));
+    /// Says that the cells of these rows will soon be asked for.
+    pub fn prefetch(&self, rows: Range<usize>) {
+        self.rows.prefetch(&mut rows.map(|row| self.source_row(row)));
+    }
+
+    /// Each level of a tree counts as an owner of what it shares with the one above. Threads that make millions of levels
+    /// would wait for each other at those counts, so this gives a long table counts of its own.
+    pub fn unshare(&mut self) {
+        if let Some(rows) = self.rows.unshared() {
+            (self.rows, self.columns) = (rows, self.columns.iter().cloned().collect());
+        }
     }
 
     pub fn children(&self, row: usize) -> Option<Table> {
@@ -181,7 +195,7 @@ impl Table {
         self.rows_in(0..count)
     }
 
-    pub fn rows_in(&self, range: std::ops::Range<usize>) -> Self {
+    pub fn rows_in(&self, range: Range<usize>) -> Self {
         self.select((range.start..range.end.min(self.len())).into_par_iter())
     }
 
@@ -193,10 +207,11 @@ impl Table {
 
 pub(super) trait Rows: Send + Sync {
     fn len(&self) -> usize;
-    fn cell(&self, row: usize, column: usize) -> Value;
+    fn read(&self, row: usize, columns: &[usize], reader: &mut dyn CellReader);
     fn link(&self, row: usize) -> Option<View>;
     fn tone(&self, row: usize) -> Tone;
-    fn prefetch(&self, row: usize);
+    fn prefetch(&self, rows: &mut dyn Iterator<Item = usize>);
+    fn unshared(&self) -> Option<Arc<dyn Rows>>;
     /// `None` where no row is, which spares a pass over millions.
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>>;
     /// `table` is the one that has these rows.

@@ -232,7 +232,7 @@ impl Painter {
         spans.extend((!slot.is_numeric).then_some(padding));
         let share = level.table.columns[slot.column].share(value);
         if slot.has_share {
-            let percent = share.map_or(String::new(), |share| format!("{:.1}%", share * 100.0));
+            let percent = share.map(text::percent).unwrap_or_default();
             spans.push(span((format!("{percent:>PERCENT_WIDTH$}"), self.theme.faint())));
         }
         if slot.bar > 0 {

@@ -4,7 +4,7 @@ use super::frame::Frame;
 use super::literals::{more, property_label, typed_element};
 use super::{Inspector, Template, date_literal};
 use crate::v8::layout::Kind;
-use crate::v8::objects::{Function, Object, Value};
+use crate::v8::objects::{Elements, Function, Object, Value};
 
 const BUFFER_BYTES: usize = 50;
 /// In slots.
@@ -28,20 +28,25 @@ impl<'h> Inspector<'h> {
             self.out += &format!("<Buffer {}>", self.hex_bytes(object)?);
             return Some(());
         }
+        let elements = object.elements();
+        if object.kind() == Kind::Array && !elements.has_sound_length() {
+            return None;
+        }
         let mut frame = self.frame(object, &template)?;
-        if let Some(size) = large_dictionary_size(object).filter(|_| !self.is_on_show()) {
+        if let Some(size) = large_dictionary_size(object, &elements).filter(|_| !self.is_on_show()) {
             *frame.member(&mut self.out) += &more(size as u64, "member");
             frame.close(&mut self.out);
         } else if self.open.len() < self.detail.depth {
             self.open.push(address);
-            let members = self.contents(object, &mut frame).map(|()| self.properties(object, &template, &mut frame));
+            let members =
+                self.contents(object, &elements, &mut frame).map(|()| self.properties(object, &template, &mut frame));
             self.open.pop();
             members?;
             frame.close(&mut self.out);
             if let Some(number) = circular_number(&self.circular) {
                 self.out.insert_str(start, &format!("<ref *{number}> "));
             }
-        } else if frame.stands_alone || is_empty(object, &template) {
+        } else if frame.stands_alone || is_empty(object, &elements, &template) {
             frame.close(&mut self.out);
         } else {
             self.out.extend(["[", &template.class, "]"]);
@@ -52,7 +57,6 @@ impl<'h> Inspector<'h> {
     fn frame<'t>(&mut self, object: &Object<'h>, template: &'t Template) -> Option<Frame<'t>> {
         let (Template { class, tag, .. }, fields) = (template, &object.layout().object);
         Some(match object.kind() {
-            Kind::Array if !object.has_sound_length() => return None,
             Kind::Array if class == "Array" => Frame::list(""),
             Kind::Array => Frame::list(format!("{class}({})", object.array_length()?)),
             Kind::Arguments => Frame::braces("[Arguments]"),
@@ -101,14 +105,14 @@ impl<'h> Inspector<'h> {
     }
 
     /// The members that are not named properties.
-    fn contents(&mut self, object: &Object<'h>, frame: &mut Frame) -> Option<()> {
+    fn contents(&mut self, object: &Object<'h>, elements: &Elements<'h>, frame: &mut Frame) -> Option<()> {
         let fields = &object.layout().object;
         let mut field = |label: &str, offset: usize| {
             *frame.member(&mut self.out) += label;
             object.tagged(offset).map(|value| self.tagged(value))
         };
         match object.kind() {
-            Kind::Array => self.elements(object, frame),
+            Kind::Array => self.elements(elements, frame),
             Kind::TypedArray => self.typed_elements(object, frame)?,
             Kind::JsMap | Kind::JsSet | Kind::WeakMap | Kind::WeakSet => self.entries(object, frame)?,
             Kind::Proxy => [fields.proxy_target, fields.proxy_handler].into_iter().try_for_each(|at| field("", at))?,
@@ -124,7 +128,7 @@ impl<'h> Inspector<'h> {
                 *frame.member(&mut self.out) += &format!("byteLength: {}", object.byte_range()?.1);
             }
             _ => {
-                for element in object.elements().take(self.detail.members) {
+                for element in elements.iter().take(self.detail.members) {
                     *frame.member(&mut self.out) += &format!("'{}': ", element.index);
                     self.value(element.value);
                 }
@@ -155,14 +159,14 @@ impl<'h> Inspector<'h> {
         }
     }
 
-    fn elements(&mut self, array: &Object<'h>, frame: &mut Frame) {
-        let (length, mut next) = (array.array_length().unwrap_or(0), 0);
+    fn elements(&mut self, elements: &Elements<'h>, frame: &mut Frame) {
+        let (length, mut next) = (elements.array_length.unwrap_or(0), 0);
         let gap = |count: u64, frame: &mut Frame, out: &mut String| {
             if count > 0 {
                 *frame.member(out) += &format!("<{count} empty item{}>", if count == 1 { "" } else { "s" });
             }
         };
-        for element in array.elements() {
+        for element in elements.iter() {
             if self.is_full(frame.members) {
                 *frame.member(&mut self.out) += &more(length.saturating_sub(next), "item");
                 return;
@@ -229,20 +233,19 @@ fn own_properties<'h>(object: &Object<'h>) -> impl Iterator<Item = (String, Valu
 
 /// How many entries an object has that serves as a large hash table. Putting them in order takes too long for a list
 /// that is being scrolled.
-fn large_dictionary_size(object: &Object) -> Option<usize> {
-    let fields = &object.layout().object;
-    let stores = [fields.properties, fields.elements].into_iter().filter_map(|offset| object.store(offset));
-    let dictionaries = stores.filter(|store| {
+fn large_dictionary_size(object: &Object, elements: &Elements) -> Option<usize> {
+    let properties = object.store(object.layout().object.properties);
+    let dictionaries = properties.iter().chain(&elements.store).filter(|store| {
         matches!(store.kind(), Kind::NameDictionary | Kind::NumberDictionary) && store.slot_count() > LARGE_DICTIONARY
     });
     dictionaries.filter_map(|dictionary| dictionary.entry_count()).max()
 }
 
-fn is_empty(object: &Object, template: &Template) -> bool {
+fn is_empty(object: &Object, elements: &Elements, template: &Template) -> bool {
     let has_contents = match object.kind() {
-        Kind::Array => object.array_length() != Some(0),
+        Kind::Array => elements.array_length != Some(0),
         Kind::JsMap | Kind::JsSet => object.entries().next().is_some(),
-        Kind::Object | Kind::Generator => object.elements().next().is_some(),
+        Kind::Object | Kind::Generator => elements.iter().next().is_some(),
         _ => true,
     };
     !has_contents && template.fields.as_ref().map_or_else(|| own_properties(object).next().is_none(), Vec::is_empty)

@@ -9,7 +9,7 @@ use crate::text;
 use crate::v8::objects::{ElementType, Key};
 
 pub fn write_number(out: &mut String, number: f64) {
-    let mut buffer = ryu_js::Buffer::new();
+    let mut buffer = dragonbox_ecma::Buffer::new();
     *out += if number == 0.0 && number.is_sign_negative() { "-0" } else { buffer.format(number) };
 }
 

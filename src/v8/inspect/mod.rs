@@ -44,7 +44,7 @@ impl Detail {
 
 impl Heap {
     pub fn preview(&self, value: Value, detail: Detail) -> String {
-        let mut inspector = Inspector::new(self, detail);
+        let mut inspector = Inspector::new(self, detail, String::new());
         inspector.value(value);
         inspector.out
     }
@@ -52,9 +52,15 @@ impl Heap {
 
 impl Object<'_> {
     pub fn preview(&self, detail: Detail) -> String {
-        let mut inspector = Inspector::new(self.heap(), detail);
+        let mut preview = String::new();
+        self.write_preview(detail, &mut preview);
+        preview
+    }
+
+    pub fn write_preview(&self, detail: Detail, out: &mut String) {
+        let mut inspector = Inspector::new(self.heap(), detail, std::mem::take(out));
         inspector.object(self);
-        inspector.out
+        *out = inspector.out;
     }
 }
 
@@ -69,8 +75,7 @@ struct Inspector<'h> {
 }
 
 impl<'h> Inspector<'h> {
-    fn new(heap: &'h Heap, detail: Detail) -> Self {
-        let out = String::with_capacity(detail.budget.min(Detail::BRIEF.budget));
+    fn new(heap: &'h Heap, detail: Detail, out: String) -> Self {
         Self { heap, detail, out, open: SmallVec::new(), circular: Vec::new(), spent: 0 }
     }
 

@@ -1,6 +1,6 @@
 //! What the previews of all objects of one hidden class have in common.
 
-use std::sync::Arc;
+use std::cell::Ref;
 
 use super::literals::property_label;
 use crate::v8::objects::{Descriptor, Object};
@@ -26,9 +26,9 @@ impl Names for Template {
     }
 }
 
-impl Object<'_> {
-    pub(super) fn template(&self) -> Arc<Template> {
-        self.heap().templates.get(self.shape().map, || Arc::new(self.read_template()))
+impl<'h> Object<'h> {
+    pub(super) fn template(&self) -> Ref<'h, Template> {
+        self.heap().templates.get(self.shape().map, || Box::new(self.read_template()))
     }
 
     fn read_template(&self) -> Template {

@@ -148,6 +148,7 @@ fn build(heap: &Arc<Heap>, objects: Arc<ObjectSet>, marks: Option<&Arc<Marks>>) 
         marks: marks.cloned(),
         first_object: first_object as u32,
         labels: edges.labels,
+        slot_names: classes.iter().map(|_| Default::default()).collect(),
         examples: classes.into_iter().map(|(_, example)| example).collect(),
         class_names: Default::default(),
         buffers,

@@ -1,10 +1,12 @@
 //! Names an edge from where its pointer is stored.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::cell::Ref;
+use std::sync::OnceLock;
 
 use super::edges::Origin;
 use super::mark::Ephemeron;
+use crate::dump::Address;
 use crate::graph::{EdgeName, quoted};
 use crate::v8::heap::Heap;
 use crate::v8::inspect::Detail;
@@ -12,11 +14,36 @@ use crate::v8::layout::Kind;
 use crate::v8::objects::{Field, Object, Place, Value, Variable};
 use crate::v8::tagged::Tagged;
 
+/// Longer names are read each time, which keeps what is kept in proportion to the heap.
+const MAX_KEPT_NAME: usize = 64;
+
+/// By slot, the properties that the objects of one hidden class hold in themselves. Most edges are such.
+#[derive(Default)]
+pub struct SlotNames(OnceLock<Box<[Option<Box<str>>]>>);
+
+impl SlotNames {
+    #[inline]
+    pub fn get(&self, heap: &Heap, example: Address, offset: usize) -> Option<&str> {
+        let names = self.0.get_or_init(|| heap.object_at(example).map(Self::read).unwrap_or_default());
+        names.get(offset >> heap.tagging.size_shift())?.as_deref()
+    }
+
+    fn read(example: Object) -> Box<[Option<Box<str>>]> {
+        let mut namer = Namer::new(example, &[]);
+        let size = if example.kind().is_js_object() { example.bytes().len() } else { 0 };
+        let name = |offset| match namer.own_field(offset)? {
+            EdgeName::Property(name) if name.len() <= MAX_KEPT_NAME => Some(name.into()),
+            _ => None,
+        };
+        (0..size).step_by(example.slot_size()).map(name).collect()
+    }
+}
+
 /// Names the edges of one object, looking up its properties and variables at most once.
 pub struct Namer<'h> {
     object: Object<'h>,
     ephemerons: &'h [Ephemeron],
-    fields: Option<Arc<[Field]>>,
+    fields: Option<Ref<'h, [Field]>>,
     variables: Option<Vec<Variable>>,
 }
 
@@ -101,6 +128,9 @@ impl<'h> Namer<'h> {
 impl Heap {
     /// A Map's key as paths and REFs write it.
     pub fn entry_key(&self, key: Tagged) -> String {
+        if let Some(number) = key.smi() {
+            return itoa::Buffer::new().format(number).to_owned();
+        }
         let text = self.object(key).and_then(|key| key.name_text());
         text.map_or_else(|| self.preview(Value::Tagged(key), Detail::KEY), |text| quoted(&text))
     }

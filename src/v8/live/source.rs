@@ -4,20 +4,19 @@ use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
-use compact_str::{CompactString, format_compact};
 use rustc_hash::FxBuildHasher;
 
 use super::build::{BUFFER_DATA_NAME, CONTEXT_NAME, FIRST_CLASS_NAME, FIRST_ROOT_GROUP, GC_ROOTS};
 use super::classify::{self, BUFFER_DATA, CONTEXT};
 use super::edges::{Label, Origin};
 use super::mark::{Ephemeron, Marks};
-use super::names::Namer;
+use super::names::{Namer, SlotNames};
 use super::places::{ObjectSet, Place};
 use crate::dump::Address;
 use crate::error::{Error, Result};
 use crate::graph::{
     self, ClassName, EdgeIndex, EdgeName, Graph, Location, NameId, NodeIndex, NodeKind, NodeTest, Placement, Reference,
-    Source, TextTest, WideColumn,
+    Source, TextTest, WideColumn, column,
 };
 use crate::text;
 use crate::v8::heap::Heap;
@@ -41,6 +40,8 @@ pub struct HeapGraph {
     pub(super) labels: Vec<Label>,
     /// An object of each hidden class, by name id.
     pub(super) examples: Vec<Address>,
+    /// The same way.
+    pub(super) slot_names: Vec<SlotNames>,
     pub(super) class_names: OnceLock<Vec<String>>,
     /// The address and size of each ArrayBuffer's bytes.
     pub(super) buffers: Vec<(Address, u64)>,
@@ -71,11 +72,13 @@ impl HeapGraph {
         nodes.filter_map(|(_, node)| self.object(NodeIndex(node))).collect()
     }
 
+    #[inline]
     fn address(&self, node: NodeIndex) -> Option<Address> {
         let is_object = (self.first_object as usize..self.first_buffer()).contains(&node.get());
         is_object.then(|| self.objects.places.address(Place(self.places.get(node.get()) as usize)))
     }
 
+    #[inline]
     fn object(&self, node: NodeIndex) -> Option<Object<'_>> {
         self.heap.object_at(self.address(node)?)
     }
@@ -94,6 +97,14 @@ impl HeapGraph {
 
     fn ephemerons(&self) -> &[Ephemeron] {
         self.marks.as_ref().map_or(&[], |marks| &marks.ephemerons)
+    }
+
+    /// Spares reading the object.
+    #[inline]
+    fn slot_name(&self, from: NodeIndex, edge: usize) -> Option<EdgeName<'_>> {
+        let Origin::Own(offset) = self.labels[edge].into() else { return None };
+        let class = self.graph.names[from.get()].0.checked_sub(FIRST_CLASS_NAME)? as usize;
+        self.slot_names[class].get(&self.heap, self.examples[class], offset).map(|name| EdgeName::Property(name.into()))
     }
 
     fn namer<'h>(&'h self, from: NodeIndex) -> impl FnMut(usize) -> EdgeName<'h> {
@@ -217,9 +228,9 @@ impl Source for HeapGraph {
         name.unwrap_or(Cow::Borrowed(&object.shape().info.system_name))
     }
 
-    fn reference(&self, node: NodeIndex) -> CompactString {
+    fn origin(&self, node: NodeIndex) -> graph::Origin {
         let address = self.address(node).or_else(|| Some(self.buffer(node)?.0));
-        address.map_or_else(|| format_compact!("@{}", node.0), |address| text::address(address.0))
+        address.map_or(graph::Origin::Id(node.0.into()), |address| graph::Origin::Address(address.0))
     }
 
     fn find(&self, reference: &Reference) -> Result<NodeIndex> {
@@ -236,15 +247,19 @@ impl Source for HeapGraph {
         self.node_at(address).ok_or_else(|| self.not_a_node(address))
     }
 
-    fn prefetch(&self, node: NodeIndex) {
-        self.places.prefetch(node.get());
+    fn prefetch(&self, nodes: &[NodeIndex]) {
+        nodes.iter().for_each(|node| self.places.prefetch(node.get()));
+        let objects = nodes.iter().filter_map(|&node| self.heap.bytes_from(self.address(node)?));
+        objects.for_each(|bytes| column::prefetch(bytes, 0));
     }
 
-    fn preview(&self, node: NodeIndex) -> String {
-        match (self.object(node), self.buffer(node)) {
-            (Some(object), _) => object.preview(Detail::BRIEF),
-            (_, Some((_, size))) => format!("<{} outside the heap>", text::bytes(size)),
-            _ => self.name(node).into_owned(),
+    fn write_preview(&self, node: NodeIndex, out: &mut String) {
+        if let Some(object) = &self.object(node) {
+            object.write_preview(Detail::BRIEF, out)
+        } else if let Some((_, size)) = self.buffer(node) {
+            *out += &format!("<{} outside the heap>", text::bytes(size))
+        } else {
+            *out += &self.name(node)
         }
     }
 
@@ -254,13 +269,14 @@ impl Source for HeapGraph {
     }
 
     fn edge_name(&self, from: NodeIndex, edge: EdgeIndex) -> EdgeName<'_> {
-        self.namer(from)(edge.get())
+        self.slot_name(from, edge.get()).unwrap_or_else(|| self.namer(from)(edge.get()))
     }
 
     fn edge_names<'s>(&'s self, from: NodeIndex, each: &mut dyn FnMut(EdgeName<'s>)) {
         let edges = self.graph.edge_range(from);
         if !edges.is_empty() {
-            edges.map(self.namer(from)).for_each(each);
+            let mut namer = self.namer(from);
+            edges.for_each(|edge| each(self.slot_name(from, edge).unwrap_or_else(|| namer(edge))));
         }
     }
 

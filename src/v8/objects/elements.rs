@@ -1,5 +1,7 @@
 //! An object's indexed properties. The backing store's own type tells how they are kept.
 
+use rayon::iter::Either;
+
 use super::Object;
 use super::properties::Value;
 use crate::v8::layout::Kind;
@@ -16,48 +18,63 @@ pub struct Element {
     pub value: Value,
 }
 
+/// A typed array's are read through `typed_element`.
+pub struct Elements<'h> {
+    /// `None` for the empty one.
+    pub store: Option<Object<'h>>,
+    pub array_length: Option<u64>,
+}
+
+impl<'h> Elements<'h> {
+    /// Whether they are an array's, and its backing store can hold what its length says.
+    pub fn has_sound_length(&self) -> bool {
+        let slots = self.store.as_ref().map_or(0, Object::slot_count);
+        self.array_length.is_some_and(|length| length <= slots as u64 || self.is_sparse())
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        self.store.as_ref().is_some_and(|store| store.kind() == Kind::NumberDictionary)
+    }
+
+    /// Those that are present, in ascending order.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = Element> + use<'h> {
+        // Before there was a type for them, the parameters of a sloppy function were mapped by a FixedArray with a map
+        // of its own.
+        let is_mapped = |store: &Object| {
+            store.kind() == Kind::SloppyArguments
+                || self.array_length.is_none()
+                    && store.heap.isolate.root("sloppy_arguments_elements_map")
+                        == Some(Tagged::pointing_to(store.shape.map))
+        };
+        match &self.store {
+            Some(store) if !is_mapped(store) => {
+                Either::Left(store.stored_elements(self.array_length.unwrap_or(u64::MAX)))
+            }
+            mapped => Either::Right(mapped.as_ref().map_or_else(Vec::new, Object::mapped_arguments).into_iter()),
+        }
+    }
+}
+
 impl<'h> Object<'h> {
     pub fn array_length(&self) -> Option<u64> {
         let length = self.heap.number(self.of_kind(Kind::Array)?.tagged(self.layout().object.array_length)?)?;
         (0.0..=f64::from(u32::MAX)).contains(&length).then_some(length as u64)
     }
 
-    pub fn elements_store(&self) -> Option<Object<'h>> {
-        self.kind().is_js_object().then(|| self.field(self.layout().object.elements))?
-    }
-
-    /// Whether an array's backing store can hold what its length says.
-    pub fn has_sound_length(&self) -> bool {
-        let fits = |(length, store): (u64, Object)| {
-            store.kind() == Kind::NumberDictionary || length <= store.slot_count() as u64
-        };
-        self.array_length().zip(self.elements_store()).is_some_and(fits)
-    }
-
-    /// Those that are present, in ascending order. A typed array's are read through `typed_element`.
-    pub fn elements(&self) -> Box<dyn Iterator<Item = Element> + 'h> {
-        let Some(store) = self.store(self.layout().object.elements) else { return Box::new(std::iter::empty()) };
-        let length = self.array_length().unwrap_or(u64::MAX);
-        // Before there was a type for them, the parameters of a sloppy function were mapped by a FixedArray with a map
-        // of its own.
-        let is_mapped = store.kind() == Kind::SloppyArguments
-            || self.kind() != Kind::Array
-                && self.heap.isolate.root("sloppy_arguments_elements_map")
-                    == Some(Tagged::pointing_to(store.shape.map));
-        if is_mapped {
-            Box::new(store.mapped_arguments().into_iter())
-        } else {
-            Box::new(store.stored_elements().take_while(move |element| element.index < length))
-        }
+    #[inline]
+    pub fn elements(&self) -> Elements<'h> {
+        Elements { store: self.store(self.layout().object.elements), array_length: self.array_length() }
     }
 
     pub fn element(&self, index: u64) -> Option<Value> {
-        let store = self.elements_store().filter(|_| self.array_length().is_none_or(|length| index < length))?;
+        let elements = self.elements();
+        let store = elements.store.filter(|_| elements.array_length.is_none_or(|length| index < length))?;
         match store.kind() {
             Kind::FixedArray | Kind::DoubleArray if self.kind() == Kind::Array => {
                 store.dense_element(index as u32 as usize)
             }
-            _ => self.elements().find(|element| element.index == index).map(|element| element.value),
+            _ => elements.iter().find(|element| element.index == index).map(|element| element.value),
         }
     }
 
@@ -73,23 +90,19 @@ impl<'h> Object<'h> {
         }
     }
 
-    fn stored_elements(self) -> Box<dyn Iterator<Item = Element> + 'h> {
-        match self.kind() {
-            Kind::FixedArray | Kind::DoubleArray => Box::new(
-                (0..self.slot_count())
-                    .filter_map(move |slot| Some(Element { index: slot as u64, value: self.dense_element(slot)? })),
-            ),
-            Kind::NumberDictionary => {
-                let entries = self.dictionary_entries().into_iter();
-                let elements = entries.filter_map(|(entry, _)| {
-                    Some(Element { index: self.heap.number(entry.key)? as u64, value: entry.value })
-                });
-                let mut elements: Vec<Element> = elements.collect();
-                elements.sort_by_key(|element| element.index);
-                Box::new(elements.into_iter())
-            }
-            _ => Box::new(std::iter::empty()),
+    fn stored_elements(self, length: u64) -> impl Iterator<Item = Element> + use<'h> {
+        if matches!(self.kind(), Kind::FixedArray | Kind::DoubleArray) {
+            let indexes = 0..length.min(self.slot_count() as u64);
+            return Either::Left(
+                indexes.filter_map(move |index| Some(Element { index, value: self.dense_element(index as usize)? })),
+            );
         }
+        let entries = self.of_kind(Kind::NumberDictionary).into_iter().flat_map(|store| store.dictionary_entries());
+        let elements = entries
+            .filter_map(|(entry, _)| Some(Element { index: self.heap.number(entry.key)? as u64, value: entry.value }));
+        let mut elements: Vec<Element> = elements.filter(|element| element.index < length).collect();
+        elements.sort_by_key(|element| element.index);
+        Either::Right(elements.into_iter())
     }
 
     /// The store holds a context, the arguments that are no parameters, and each parameter's slot in that context.
@@ -101,7 +114,8 @@ impl<'h> Object<'h> {
                 .variable_value(context.layout().context.scope_info + self.slot(slot)?.count()? * self.slot_size())?;
             Some(Element { index: slot as u64 - 2, value })
         });
-        let mut elements: Vec<Element> = mapped.chain(unmapped.into_iter().flat_map(Self::stored_elements)).collect();
+        let mut elements: Vec<Element> =
+            mapped.chain(unmapped.into_iter().flat_map(|store| store.stored_elements(u64::MAX))).collect();
         elements.sort_by_key(|element| element.index);
         elements
     }

@@ -38,14 +38,14 @@ impl<'h> Object<'h> {
 
     /// Of a stored stack.
     pub(crate) fn raw_frames(self) -> Option<Self> {
-        self.elements_store().unwrap_or(self).of_kind(Kind::FixedArray)
+        self.elements().store.unwrap_or(self).of_kind(Kind::FixedArray)
     }
 
     /// What `error.stack` is, or would be.
     pub fn error_stack(&self) -> Option<String> {
         let stored = self.stored_stack()?;
         if stored.kind().is_string() {
-            return Some(stored.text(MAX_STACK_TEXT)?.to_lossy());
+            return Some(stored.lossy_text(MAX_STACK_TEXT)?.into_owned());
         }
         let frames = stored.raw_frames()?;
         let mut stack = self.error_heading();

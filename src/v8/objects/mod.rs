@@ -19,6 +19,7 @@ use std::ops::Range;
 
 pub use buffers::ElementType;
 pub use class::Class;
+pub use elements::Elements;
 pub use functions::{Function, Shared};
 pub use maps::{Descriptor, HiddenClass, Place};
 pub use positions::{PositionEntry, position_entry};

@@ -1,8 +1,8 @@
 //! An object's named properties, whether its hidden class describes them or a dictionary holds them.
 
 use std::borrow::Cow;
+use std::cell::Ref;
 use std::fmt;
-use std::sync::Arc;
 
 use super::Object;
 use super::maps::{Descriptor, HiddenClass, Place};
@@ -127,7 +127,7 @@ impl<'h> Object<'h> {
     }
 
     /// What `describing_class` describes. Filters and exports ask this of every object, so it is kept.
-    pub(in crate::v8) fn fields(&self) -> Arc<[Field]> {
+    pub(in crate::v8) fn fields(&self) -> Ref<'h, [Field]> {
         self.heap.fields.get(self.shape.map, || {
             let field =
                 |descriptor: Descriptor| Field { name: self.heap.key(descriptor.key).into_text().into(), descriptor };

@@ -5,6 +5,7 @@ use std::sync::PoisonError;
 
 use super::Object;
 use crate::dump::Address;
+use crate::text;
 use crate::v8::blink;
 use crate::v8::layout::Kind;
 use crate::v8::tagged::{COMPRESSED, WORD};
@@ -79,6 +80,7 @@ impl<'h> Object<'h> {
     }
 
     /// `count` characters from `start` of a string that holds its own.
+    #[inline]
     pub(crate) fn run(&self, start: usize, count: usize) -> Option<Run<'h>> {
         let (fields, width) = (&self.layout().string, self.character_size());
         let bytes = match self.kind() {
@@ -159,9 +161,7 @@ impl<'h> Object<'h> {
     /// The first `limit` characters where they lie in the dump, if that is in one piece and they are ASCII, as most are.
     pub fn flat_ascii(&self, limit: usize) -> Option<&'h str> {
         match self.run(0, self.string_length()?.min(limit))? {
-            Run { bytes: Cow::Borrowed(bytes), is_one_byte: true } if bytes.is_ascii() => {
-                simdutf8::basic::from_utf8(bytes).ok()
-            }
+            Run { bytes: Cow::Borrowed(bytes), is_one_byte: true } => text::ascii(bytes),
             _ => None,
         }
     }
