@@ -52,6 +52,22 @@ pub fn prefer_huge_pages<T>(memory: &mut [T]) {
 #[cfg(not(target_os = "linux"))]
 pub fn prefer_huge_pages<T>(_: &mut [T]) {}
 
+/// glibc clears and copies blocks of up to 32 MB under a lock that every thread may need for a small one. With the page
+/// faults that can take 100 ms, so this has it map all large blocks apart.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+pub fn keep_allocator_locks_short() {
+    const LARGE: libc::c_int = 1 << 20;
+    // The second no longer follows the first by itself.
+    for (option, bytes) in [(libc::M_MMAP_THRESHOLD, LARGE), (libc::M_TRIM_THRESHOLD, 16 * LARGE)] {
+        // SAFETY: `mallopt` takes the allocator's lock, and these options only say where later blocks come from.
+        unsafe { libc::mallopt(option, bytes) };
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub fn keep_allocator_locks_short() {}
+
 /// Why the process cannot go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(not(unix), allow(dead_code))]

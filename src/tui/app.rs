@@ -13,6 +13,7 @@ use super::outline::Arrangement;
 use super::page::Page;
 use super::source::{Redacted, Source};
 use crate::error::{Error, Result};
+use crate::platform;
 use crate::report::View;
 
 #[derive(Clone, Debug, Default)]
@@ -83,6 +84,7 @@ struct Opened {
 impl App {
     /// Returns at once; `open` runs on a worker.
     pub fn new(settings: Settings, open: impl FnOnce() -> Result<Arc<dyn Source>> + Send + 'static) -> Self {
+        platform::keep_allocator_locks_short();
         let (isolate, redact) = (settings.isolate, settings.redact);
         let mut app = Self {
             settings,
