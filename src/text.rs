@@ -17,17 +17,24 @@ pub fn plural(number: u64, noun: &str) -> String {
 
 /// A size in decimal units, as DevTools shows it: `812 B`, `4.9 MB`.
 pub fn bytes(size: u64) -> String {
+    let mut text = String::new();
+    push_bytes(&mut text, size);
+    text
+}
+
+pub fn push_bytes(text: &mut String, size: u64) {
     if size < 1000 {
-        return [itoa::Buffer::new().format(size), " B"].concat();
+        *text += itoa::Buffer::new().format(size);
+        return *text += " B";
     }
     let mut scaled = size as f64 / 1000.0;
     for unit in ["kB", "MB", "GB"] {
         if scaled < 999.95 {
-            return format!("{scaled:.1} {unit}");
+            return *text += &format!("{scaled:.1} {unit}");
         }
         scaled /= 1000.0;
     }
-    format!("{scaled:.1} TB")
+    *text += &format!("{scaled:.1} TB");
 }
 
 /// `812 µs`, `4.9 ms`, `12.34 s`.
@@ -61,8 +68,13 @@ pub fn push_decimal(text: &mut Vec<u8>, number: u64) {
             text.extend_from_slice(&((digits | u64::from_le_bytes([b'0'; 8])) >> (8 * zeros)).to_le_bytes());
             text.truncate(text.len() - zeros as usize);
         }
-        _ => text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+        _ => push_long_decimal(text, number),
     }
+}
+
+#[inline(never)]
+fn push_long_decimal(text: &mut Vec<u8>, number: u64) {
+    text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 
 /// Appends it as `{:#x}` does, in a fraction of the time: every row of a dump's objects has one.
@@ -123,10 +135,15 @@ pub fn all_bytes(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
     }
 }
 
-/// Whether `text` can stand between two of `quote` as it is. Nearly all can, and this tells much faster than escaping it.
-#[inline]
-pub fn is_plain_within(text: &str, quote: u8) -> bool {
-    all_bytes(text.as_bytes(), |byte| matches!(byte, b' '..=b'~') & (byte != quote) & (byte != b'\\'))
+/// Appends `text` between two of `quote`, or else has `escape` do it. Nearly all text needs no escapes, and this tells fast.
+#[inline(always)]
+pub fn push_quoted(out: &mut String, text: &str, quote: u8, escape: impl FnOnce(&mut String)) {
+    if !all_bytes(text.as_bytes(), |byte| matches!(byte, b' '..=b'~') & (byte != quote) & (byte != b'\\')) {
+        return escape(out);
+    }
+    out.push(quote.into());
+    out.push_str(text);
+    out.push(quote.into());
 }
 
 /// Text that stays on one line and sends the terminal no commands.
@@ -202,26 +219,14 @@ pub fn percent(share: f64) -> CompactString {
 
 /// A bar of `width` columns, filled to `fraction` in eighths of a column.
 pub fn bar(fraction: f64, width: usize) -> String {
-    let mut bar = String::new();
-    push_bar(&mut bar, fraction, width);
-    bar
+    format!("{:width$}", filled_part(fraction, width))
 }
 
-pub fn push_bar(text: &mut String, fraction: f64, width: usize) {
+/// The same without the spaces after it.
+pub fn filled_part(fraction: f64, width: usize) -> String {
     const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
-    let eighths = (fraction.clamp(0.0, 1.0) * width as f64 * 8.0).round() as usize;
-    text.extend(std::iter::repeat_n("█", eighths / 8).chain([PARTS[eighths % 8]]));
-    push_spaces(text, width - eighths.div_ceil(8));
-}
-
-#[inline]
-pub fn push_spaces(text: &mut String, count: usize) {
-    const LOT: &str = "                ";
-    let end = text.len() + count;
-    while text.len() < end {
-        *text += LOT;
-    }
-    text.truncate(end);
+    let eighths = (fraction.clamp(0.0, 1.0) * width as f64 * 8.0 + 0.5) as usize;
+    "█".repeat(eighths / 8) + PARTS[eighths % 8]
 }
 
 #[cfg(test)]

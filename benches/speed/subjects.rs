@@ -47,6 +47,8 @@ const HEAP_VARIANTS: &[&str] = &[
     "summary --export heapsnapshot",
     "dominators --export json",
     "dominators --export csv",
+    "dominators --limit 10000000",
+    "dominators --limit 10000000 --export markdown",
     "strings --export json",
     "objects --class Session --export json",
     "objects --class Session --export csv",

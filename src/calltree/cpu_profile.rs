@@ -1,7 +1,6 @@
 //! `.cpuprofile`: a flat list of nodes, and the node that each sample found running.
 
 use rayon::prelude::*;
-
 use serde::Deserialize;
 use smallvec::SmallVec;
 

@@ -84,7 +84,7 @@ impl CellReader for Record<'_> {
         self.0.push(b',');
     }
 
-    fn text(&mut self, text: &str, _: fn(&str) -> Value) {
+    fn text(&mut self, text: &str, _: Option<&'static str>) {
         self.push(&defused(text));
     }
 }

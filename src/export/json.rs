@@ -111,7 +111,6 @@ fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<(
 struct RowWriter {
     of: Arc<[Column]>,
     columns: Vec<usize>,
-
     keys: Vec<Key>,
 }
 
@@ -136,6 +135,7 @@ struct Key {
 }
 
 impl Key {
+    /// `name` is one of our own, of at most 28 letters.
     fn new(place: usize, name: &str) -> Self {
         let (mut padded, text) = ([0; _], [comma(place), "\"", name, "\":"].concat());
         padded[..text.len()].copy_from_slice(text.as_bytes());
@@ -179,7 +179,7 @@ impl CellReader for Members<'_> {
         out.push(b'"');
     }
 
-    fn text(&mut self, text: &str, _: fn(&str) -> Value) {
+    fn text(&mut self, text: &str, _: Option<&'static str>) {
         escape_into(text, self.after_key());
     }
 }

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::line::Line;
+use super::line::{Kind, Line};
 use super::outline;
 use super::walk::{Entry, Walk};
-use crate::report::{Column, Report, Section, Table, Value};
+use crate::report::{Column, Report, Section, Table};
 use crate::text;
 
 /// An em space, which unlike a plain one survives at the start of a cell.
@@ -95,10 +95,10 @@ fn write_line<T>(
     out.write_all(text.as_bytes())
 }
 
-fn push_cell(line: &mut String, column: &Column, (value, shown): (&Value, &str)) {
-    match (value, column.share(value)) {
+fn push_cell(line: &mut String, column: &Column, (kind, shown): (Kind, &str)) {
+    match (kind, column.share(kind.amount())) {
         (_, Some(share)) => line.extend([shown, " (", &text::percent(share), ")"]),
-        (Value::Address(_) | Value::Reference(_), _) => line.extend(["`", shown, "`"]),
+        (Kind::Reference, _) => line.extend(["`", shown, "`"]),
         _ => push_escaped(line, shown),
     }
 }

@@ -30,6 +30,7 @@ pub fn write_groups(
     omitted_groups(table, limit).map_or(Ok(()), |note| writeln!(out, "\n{note}"))
 }
 
+#[inline]
 pub fn push_indentation(text: &mut String, depth: usize, step: &str) {
     text.extend(std::iter::repeat_n(step, depth.min(MAX_INDENT)));
     if depth > MAX_INDENT {

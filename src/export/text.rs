@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::line::Line;
+use super::line::{Kind, Line};
 use super::outline;
 use super::walk::{Entry, Walk};
-use crate::report::{CellReader, Column, Facts, Report, Section, Shape, Table, Value};
+use crate::report::{Column, Facts, Report, Section, Shape, Table};
 use crate::text;
 
 const MARGIN: &str = "  ";
@@ -47,7 +47,7 @@ fn write_outline(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io
         let (line, depth) = match entry {
             Entry::Row { table, row, depth, .. } => {
                 let line = Line::of(table, row, 0, "");
-                let cells = line.cells().filter(|&(value, _)| *value != Value::Absent);
+                let cells = line.cells().filter(|&(kind, _)| kind != Kind::Absent);
                 (cells.map(|(_, shown)| shown).collect::<Vec<_>>().join(": "), depth)
             }
             Entry::End { omitted: 0, .. } => return Ok(()),
@@ -92,16 +92,19 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
             None => break,
         }
     }
-    let (grid, mut titles, mut text) = (Grid::fitting(table, &measured), Line::default(), String::new());
-    table.columns_for_people().for_each(|(_, column)| titles.value(column.title.into()));
-    std::iter::once(&titles).chain(&measured).try_for_each(|line| grid.write(line, &mut text, out))?;
-    closing.iter().try_for_each(|note| out.write_all(note.as_bytes()))?;
+    let (grid, mut first_lines) = (Grid::fitting(table, &measured), Vec::new());
+    std::iter::once(&Line::titles(table)).chain(&measured).for_each(|line| grid.write(line, &mut first_lines));
+    first_lines.extend(closing.unwrap_or_default().bytes());
+    out.write_all(&first_lines)?;
     walk.write(out, |batch, out| {
-        let (mut line, mut text) = (Line::default(), String::new());
-        batch.for_each(|entry| match part_of(entry, table, &mut line) {
-            Part::Line => grid.write(&line, &mut text, out),
-            Part::Closing(note) => out.write_all(note.as_bytes()),
-            Part::Nothing => Ok(()),
+        let mut line = Line::default();
+        batch.for_each(|entry| {
+            match part_of(entry, table, &mut line) {
+                Part::Line => grid.write(&line, out),
+                Part::Closing(note) => out.extend(note.bytes()),
+                Part::Nothing => {}
+            }
+            Ok(())
         })
     })
 }
@@ -136,7 +139,6 @@ struct Slot<'a> {
     width: Option<usize>,
     is_numeric: bool,
     has_bar: bool,
-    /// A tree's names get room for their indentation too.
     max_width: usize,
 }
 
@@ -145,49 +147,53 @@ impl<'a> Grid<'a> {
         let indented = table.label_column().filter(|_| table.export_depth > 0 && table.children(0).is_some());
         let slot = |(index, (key, column)): (usize, (usize, &'a Column))| {
             let cells =
-                lines.iter().filter_map(|line| line.cells().nth(index)).filter(|&(value, _)| *value != Value::Absent);
+                lines.iter().filter_map(|line| line.cells().nth(index)).filter(|&(kind, _)| kind != Kind::Absent);
             let widest = cells.clone().map(|(_, shown)| shown.width()).max();
             let is_sampled = lines.len() == MEASURED_ROWS;
-            let width = widest.or(is_sampled.then_some(0)).map(|width| width.max(column.title.width()));
+            // A tree's names get room for their indentation too.
+            let max_width = MAX_COLUMN_WIDTH + if indented == Some(key) { 2 * outline::MAX_INDENT } else { 0 };
+            let width = widest.or(is_sampled.then_some(0)).map(|width| width.max(column.title.width()).min(max_width));
             Slot {
                 column,
                 width,
-                is_numeric: cells.clone().any(|(value, _)| value.amount().is_some()),
+                is_numeric: cells.clone().any(|(kind, _)| kind.amount().is_some()),
                 has_bar: table.weight_column() == Some(key),
-                max_width: MAX_COLUMN_WIDTH + if indented == Some(key) { 2 * outline::MAX_INDENT } else { 0 },
+                max_width,
             }
         };
-        Self { columns: table.columns_for_people().enumerate().map(slot).collect() }
+        let mut columns: Vec<Slot> = table.columns_for_people().enumerate().map(slot).collect();
+        if let Some(last) = columns.iter_mut().rfind(|slot| slot.width.is_some()) {
+            last.max_width = usize::MAX;
+            // Nothing comes after it to be lined up.
+            last.width = last.width.filter(|_| last.is_numeric || last.column.share_of.is_some()).or(Some(0));
+        }
+        Self { columns }
     }
 
-    /// `text` is only room to work in.
-    fn write(&self, line: &Line, text: &mut String, out: &mut dyn Write) -> io::Result<()> {
-        let last = self.columns.iter().rposition(|slot| slot.width.is_some());
-        text.clear();
-        for (index, (slot, (value, whole))) in self.columns.iter().zip(line.cells()).enumerate() {
+    fn write(&self, line: &Line, out: &mut Vec<u8>) {
+        let start = out.len();
+        for (slot, (kind, shown)) in self.columns.iter().zip(line.cells()) {
             let Some(width) = slot.width else { continue };
-            let shown = if Some(index) == last { whole.into() } else { text::clipped(whole, slot.max_width) };
-            *text += MARGIN;
-            push_padded(text, &shown, width.min(slot.max_width), slot.is_numeric);
-            let share = slot.column.share(value);
+            out.extend_from_slice(MARGIN.as_bytes());
+            push_padded(out, &text::clipped(shown, slot.max_width), width, slot.is_numeric);
             if slot.column.share_of.is_some() {
-                text.push(' ');
-                push_padded(text, &share.map(text::percent).unwrap_or_default(), "100.0%".len(), true);
-            }
-            if slot.has_bar {
-                text.push(' ');
-                text::push_bar(text, share.unwrap_or(0.0), BAR_WIDTH);
+                let share = slot.column.share(kind.amount());
+                push_padded(out, &share.map(text::percent).unwrap_or_default(), " 100.0%".len(), true);
+                if slot.has_bar {
+                    out.push(b' ');
+                    push_padded(out, &text::filled_part(share.unwrap_or(0.0), BAR_WIDTH), BAR_WIDTH, false);
+                }
             }
         }
-        text.truncate(text.trim_ascii_end().trim_end().len());
-        text.push('\n');
-        out.write_all(text.as_bytes())
+        out.truncate(start + out[start..].trim_ascii_end().len());
+        out.push(b'\n');
     }
 }
 
-fn push_padded(text: &mut String, shown: &str, width: usize, is_aligned_right: bool) {
-    let padding = width.saturating_sub(text::ascii(shown.as_bytes()).map_or_else(|| shown.width(), str::len));
-    text::push_spaces(text, if is_aligned_right { padding } else { 0 });
-    *text += shown;
-    text::push_spaces(text, if is_aligned_right { 0 } else { padding });
+#[inline(always)]
+fn push_padded(out: &mut Vec<u8>, shown: &str, width: usize, is_aligned_right: bool) {
+    let used = if width == 0 { 0 } else { text::ascii(shown.as_bytes()).map_or_else(|| shown.width(), str::len) };
+    let (start, padding) = (out.len(), width.saturating_sub(used));
+    out.resize(start + padding + shown.len(), b' ');
+    out[start + if is_aligned_right { padding } else { 0 }..][..shown.len()].copy_from_slice(shown.as_bytes());
 }

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 

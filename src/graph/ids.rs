@@ -1,5 +1,7 @@
 //! The ids by which an object is known in each snapshot of one process.
 
+use std::sync::OnceLock;
+
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
@@ -15,7 +17,7 @@ pub struct Ids {
     /// By id.
     nodes: Vec<(u64, NodeIndex)>,
     /// Which of the low ids it has. Nearly all are low, and a search for each would take as long as the loading.
-    low: FixedBitSet,
+    low: OnceLock<FixedBitSet>,
 }
 
 impl Ids {
@@ -31,10 +33,7 @@ impl Ids {
         let with_id = |node| (heap.source().stable_id(node).unwrap_or(0), node);
         let mut nodes: Vec<_> = heap.graph().par_nodes().map(with_id).collect();
         nodes.par_sort_unstable();
-        let mut low = FixedBitSet::with_capacity(nodes.len() * LOW_IDS_A_NODE);
-        let limit = low.len() as u64;
-        nodes.iter().take_while(|&&(id, _)| id < limit).for_each(|&(id, _)| low.insert(id as usize));
-        Some(Self { nodes, low })
+        Some(Self { nodes, low: OnceLock::new() })
     }
 
     /// Every process counts its ids up from 1, so only the objects that have them can tell two apart.
@@ -52,7 +51,13 @@ impl Ids {
     }
 
     pub fn contains(&self, id: u64) -> bool {
-        if id < self.low.len() as u64 { self.low.contains(id as usize) } else { self.node(id).is_some() }
+        let low = self.low.get_or_init(|| {
+            let mut low = FixedBitSet::with_capacity(self.nodes.len() * LOW_IDS_A_NODE);
+            let limit = low.len() as u64;
+            self.nodes.iter().take_while(|&&(id, _)| id < limit).for_each(|&(id, _)| low.insert(id as usize));
+            low
+        });
+        if id < low.len() as u64 { low.contains(id as usize) } else { self.node(id).is_some() }
     }
 
     /// Any object with a higher id was allocated after this snapshot. Only V8's own objects, whose ids are odd, tell: the

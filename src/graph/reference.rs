@@ -108,10 +108,9 @@ pub fn quoted(text: &str) -> String {
 }
 
 pub fn write_quoted(out: &mut String, text: &str) {
-    match text::is_plain_within(text, b'"') {
-        true => out.extend(["\"", text, "\""]),
-        false => *out += &serde_json::to_string(text).expect("a string can be written to memory"),
-    }
+    text::push_quoted(out, text, b'"', |out| {
+        *out += &serde_json::to_string(text).expect("a string can be written to memory")
+    });
 }
 
 impl fmt::Display for Step {

@@ -179,7 +179,8 @@ impl Snapshot {
                 _ => continue,
             };
             let (start, is_first) = (out.len(), out.len() == name_length);
-            out.extend([if is_first { " {" } else { ", " }, label[0], label[1]]);
+            *out += if is_first { " {" } else { ", " };
+            out.extend(label);
             self.write_brief(out, edge.target);
             if !is_first && out.len() - name_length - " {, ".len() > PREVIEW_WIDTH {
                 out.replace_range(start.., ", …");

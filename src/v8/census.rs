@@ -6,7 +6,6 @@ use super::heap::Heap;
 use super::layout::UNKNOWN_TYPE;
 use super::pages::{Page, PageIndex};
 use super::walk::{PageCensus, Walker};
-
 use crate::dump::Address;
 use crate::error::{Error, Result, Warning};
 use crate::progress::Stage;

@@ -3,7 +3,6 @@
 use super::heap::Heap;
 use super::layout::Kind;
 use super::objects::{Object, Value};
-
 use crate::dump::Address;
 use crate::error::{Error, Result};
 use crate::graph::{Origin, Reference, Step};

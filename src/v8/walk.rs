@@ -6,7 +6,6 @@ use super::heap::{Heap, Shape, ShapeCache};
 use super::layout::Kind;
 use super::objects::Object;
 use super::pages::Page;
-
 use crate::dump::Address;
 
 /// After unreadable bytes, the walk goes on where this many objects follow one another.

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::escaped;
-use crate::export::line::Line;
+use crate::export::line::{Kind, Line};
 use crate::export::outline;
 use crate::export::walk::{Entry, Walk};
-use crate::report::{Column, Table, Tone, Value};
+use crate::report::{Column, Table, Tone};
 use crate::text;
 
 /// A flat table scrolls and sorts, so it has more rows than its text form.
@@ -40,7 +40,7 @@ fn write_rows(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::R
     let (rows, closing) = shown_rows(table, limit, is_tree);
     let of_column = |index: usize| rows.iter().filter_map(move |(_, line)| Some(line.cells().nth(index)?.0));
     let columns = table.columns_for_people().map(|(_, column)| column).enumerate();
-    let columns: Vec<_> = columns.filter(|&(index, _)| of_column(index).any(|cell| *cell != Value::Absent)).collect();
+    let columns: Vec<_> = columns.filter(|&(index, _)| of_column(index).any(|cell| cell != Kind::Absent)).collect();
 
     write!(out, "<div class=\"rows\"><table class=\"{}\"><thead><tr>", if is_tree { "tree" } else { "sortable" })?;
     for &(index, column) in &columns {
@@ -91,15 +91,13 @@ fn tone_class(tone: Tone) -> &'static str {
     }
 }
 
-fn write_cell(column: &Column, (value, text): (&Value, &str), out: &mut dyn Write) -> io::Result<()> {
+fn write_cell(column: &Column, (kind, text): (Kind, &str), out: &mut dyn Write) -> io::Result<()> {
     let shown = escaped(text);
-    match (value.amount(), value) {
-        (Some(amount), _) => write!(out, "<td class=\"number\" data-amount=\"{amount}\">{shown}")?,
-        (_, Value::Address(_) | Value::Reference(_) | Value::Private { .. }) => {
-            write!(out, "<td class=\"code\">{shown}")?
-        }
+    match kind {
+        Kind::Amount(amount) => write!(out, "<td class=\"number\" data-amount=\"{amount}\">{shown}")?,
+        Kind::Reference | Kind::Private => write!(out, "<td class=\"code\">{shown}")?,
         _ => write!(out, "<td>{shown}")?,
     }
-    let Some(percent) = column.share(value).map(text::percent) else { return Ok(()) };
+    let Some(percent) = column.share(kind.amount()).map(text::percent) else { return Ok(()) };
     write!(out, "<span class=\"share\" style=\"--share:{percent}\">{percent}</span>")
 }

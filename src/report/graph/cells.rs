@@ -7,7 +7,7 @@ use compact_str::ToCompactString;
 
 use super::{DEFAULT_DEPTH, GraphReports, GraphView};
 use crate::graph::{Analysis, Detail, Distance, EdgeName, Location, NodeIndex, NodeKind, Path};
-use crate::report::{CellReader, Facts, TableBuilder, Value, View};
+use crate::report::{CellReader, Facts, REDACTED, TableBuilder, Value, View};
 
 pub fn reference(analysis: &Analysis, node: NodeIndex) -> Value {
     Value::reference(analysis.source().reference(node))
@@ -21,7 +21,7 @@ pub fn class(analysis: &Analysis, node: NodeIndex) -> Cow<'_, str> {
 }
 
 pub fn lend_class(analysis: &Analysis, node: NodeIndex, reader: &mut dyn CellReader) {
-    reader.text(&class(analysis, node), |name| name.into());
+    reader.text(&class(analysis, node), None);
 }
 
 pub fn preview(analysis: &Analysis, node: NodeIndex) -> Value {
@@ -31,7 +31,7 @@ pub fn preview(analysis: &Analysis, node: NodeIndex) -> Value {
 pub fn lend_preview(analysis: &Analysis, node: NodeIndex, reader: &mut dyn CellReader) {
     with_buffer(|text| {
         analysis.source().write_preview(node, text);
-        reader.text(text, |text| Value::private(text));
+        reader.text(text, Some(REDACTED));
     });
 }
 
@@ -48,14 +48,14 @@ pub fn edge(name: EdgeName) -> Value {
 }
 
 pub fn lend_edge(name: &EdgeName, reader: &mut dyn CellReader) {
-    let as_value: fn(&str) -> Value = match name {
-        EdgeName::Property(name) => return reader.text(name, |name| name.into()),
-        EdgeName::Entry(_) => |text| Value::Private { text: text.into(), redacted: "entry".into() },
-        _ => |text| text.into(),
+    let redacted = match name {
+        EdgeName::Property(name) => return reader.text(name, None),
+        EdgeName::Entry(_) => Some("entry"),
+        _ => None,
     };
     with_buffer(|text| {
         name.write(text);
-        reader.text(text, as_value);
+        reader.text(text, redacted);
     });
 }
 

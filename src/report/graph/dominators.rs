@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use compact_str::format_compact;
 use rustc_hash::FxHashMap;
 
 use super::{GraphReports, cells};
-use crate::graph::{Analysis, EdgeIndex, EdgeKind, NodeIndex};
+use crate::graph::{Analysis, EdgeIndex, EdgeKind, NodeIndex, column};
 use crate::report::{Audience, Branches, CellReader, Report, Shape, Table, Value, View};
 use crate::text;
 
@@ -101,8 +100,9 @@ impl Span {
             && self.members(heap).map(edge_count).sum::<usize>() <= SMALL_SPAN
     }
 
-    fn rows(self, heap: &Analysis, is_small: bool) -> Vec<Row> {
-        let retention = heap.retention();
+    /// `count` is how many there are, and is not known of a small span.
+    fn rows(self, heap: &Analysis, count: Option<usize>) -> Vec<Row> {
+        let (retention, is_small) = (heap.retention(), count.is_none());
         let row = |position| Row {
             span: Self::from(heap, position),
             node: retention.node_at(position),
@@ -110,7 +110,7 @@ impl Span {
             edge: None,
             is_in_small_span: is_small,
         };
-        let mut rows: Vec<Row> = Vec::with_capacity(retention.run(self.first).len().min(USUAL_ROWS));
+        let mut rows: Vec<Row> = column::reserved(count.unwrap_or(USUAL_ROWS));
         self.below(heap).for_each(|position| rows.push(row(position)));
         let indexes: Option<FxHashMap<NodeIndex, usize>> =
             (!is_small).then(|| rows.iter().map(|row| row.node).zip(0..).collect());
@@ -126,7 +126,7 @@ impl Span {
                 }
             }
         }
-        rows.sort_unstable_by_key(|row| (Reverse(row.retained), row.span.first));
+        rows.sort_by_key(|row| (Reverse(row.retained), row.span.first));
         rows
     }
 }
@@ -150,7 +150,7 @@ impl Level {
     }
 
     fn row(&self, index: usize) -> Row {
-        self.rows.get_or_init(|| self.above.rows(&self.heap, false))[index]
+        self.rows.get_or_init(|| self.above.rows(&self.heap, Some(self.len)))[index]
     }
 }
 
@@ -169,7 +169,7 @@ impl Levels {
             return None;
         }
         if above.is_small(&self.heap) {
-            let rows = above.rows(&self.heap, true);
+            let rows = above.rows(&self.heap, None);
             let large = rows.partition_point(|row| is_large(row.retained, self.whole));
             return (!rows.is_empty()).then(|| Branches::of(rows).top_rows(large));
         }
@@ -216,13 +216,14 @@ impl GraphReports {
             Some((from, edge)) => cells::lend_edge(&heap.source().edge_name(from, edge), reader),
             None => reader.value(Value::Absent),
         };
-        let title = |heap: &Analysis, row: &Row| match row.span.links {
-            1 => cells::class(heap, row.node).into(),
-            links => format_compact!("{} ×{}", cells::class(heap, row.node), text::count(links as u64)),
+        let title = |heap: &Analysis, row: &Row, reader: &mut dyn CellReader| match row.span.links {
+            1 => cells::lend_class(heap, row.node, reader),
+            links => reader.value(format!("{} ×{}", cells::class(heap, row.node), text::count(links as u64)).into()),
         };
         let heap = self.analysis.clone();
         Table::lazy("objects", "Dominators", first.len, move |index| first.row(index))
-            .for_people("Class", self.cell(title))
+            .lent_column("", "Class", self.lent(title))
+            .only_for(Audience::People)
             .lent_column("class", "", self.lent(|heap, row: &Row, reader| cells::lend_class(heap, row.node, reader)))
             .only_for(Audience::Scripts)
             .for_scripts("chain_length", |row| Value::Count(row.span.links as u64))

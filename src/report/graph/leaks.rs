@@ -49,7 +49,7 @@ impl GraphReports {
     /// The suspects of the last heap, given the `earlier` ones.
     pub(super) fn leaks_since(&self, earlier: &[GraphReports], fail_above: Option<u64>) -> Report {
         let heaps: Vec<&Analysis> = earlier.iter().chain([self]).map(Self::analysis).collect();
-        let Some(ids) = Ids::shared(&heaps) else {
+        let Some(ids) = self.analysis.beside_lookups(|| Ids::shared(&heaps)) else {
             let none = "No suspects: nothing grows steadily from each heap to the next.";
             let report = self.leak_report("What grows steadily", leaks::growing(&heaps).into(), none, fail_above);
             return report.with_warnings(&super::diff::different_processes(&heaps));

@@ -121,7 +121,7 @@ fn entry_slots(collection: Object) -> Option<Vec<u32>> {
 fn entry(collection: Object, slot: usize) -> Option<Member> {
     let table = collection.collection_table()?;
     let member = Member::new(EdgeName::Key, "entry", v8::Value::Tagged(table.slot(slot)?));
-    if table.is_key_slot(slot) {
+    if table.place_in_entry(slot) == Some(0) {
         return Some(member);
     }
     let name = EdgeName::Entry(collection.heap().entry_key(table.slot(slot - 1)?).into());

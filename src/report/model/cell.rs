@@ -3,11 +3,11 @@
 use super::Value;
 use crate::graph::Origin;
 
-/// Is given a row's cells, one call for each. `as_value` tells what the cell would be.
+/// Is given a row's cells, one call for each.
 pub trait CellReader {
     fn value(&mut self, value: Value);
 
-    /// What scripts see as a number.
+    /// What scripts see as a number. `as_value` tells of which kind.
     fn amount(&mut self, amount: u64, as_value: fn(u64) -> Value) {
         self.value(as_value(amount));
     }
@@ -16,9 +16,14 @@ pub trait CellReader {
         self.value(Value::Reference(origin.text()));
     }
 
-    /// Text from the file.
-    fn text(&mut self, text: &str, as_value: fn(&str) -> Value) {
-        self.value(as_value(text));
+    /// Text from the file, which is private if there is something to stand in for it.
+    fn text(&mut self, text: &str, redacted: Option<&'static str>) {
+        self.value(
+            redacted.map_or_else(
+                || text.into(),
+                |redacted| Value::Private { text: text.into(), redacted: redacted.into() },
+            ),
+        );
     }
 }
 

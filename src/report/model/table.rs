@@ -49,9 +49,11 @@ pub struct Column {
 }
 
 impl Column {
-    /// The part of the whole that `value` is, from 0 to 1.
-    pub fn share(&self, value: &Value) -> Option<f64> {
-        Some(value.amount()? as f64 / self.share_of.filter(|&whole| whole > 0)? as f64)
+    /// The part of the whole that `amount` is, from 0 to 1.
+    pub fn share(&self, amount: Option<i128>) -> Option<f64> {
+        let whole = self.share_of.filter(|&whole| whole > 0)?;
+        // By way of 64 bits, which the processor can convert.
+        Some(amount?.min(i64::MAX.into()) as i64 as f64 / whole as f64)
     }
 }
 

@@ -75,21 +75,31 @@ impl Value {
 
     /// For people, and safe to send to a terminal.
     pub fn shown(&self) -> Cow<'_, str> {
+        if let Self::Text(text) | Self::Private { text, .. } = self {
+            return text::printable(text);
+        }
+        let mut shown = String::new();
+        self.push_shown(&mut shown);
+        shown.into()
+    }
+
+    #[inline]
+    pub fn push_shown(&self, out: &mut String) {
         match self {
-            Self::Absent => "".into(),
-            Self::Unknown => "unknown".into(),
-            Self::Flag(flag) => if *flag { "yes" } else { "no" }.into(),
-            Self::Number(number) => number.to_string().into(),
-            Self::Count(count) => text::count(*count).into(),
-            Self::Bytes(size) => text::bytes(*size).into(),
-            Self::Microseconds(time) => text::microseconds(*time).into(),
-            Self::Address(address) => format!("{address:#x}").into(),
+            Self::Absent => {}
+            Self::Unknown => *out += "unknown",
+            Self::Flag(flag) => *out += if *flag { "yes" } else { "no" },
+            Self::Number(number) => *out += itoa::Buffer::new().format(*number),
+            Self::Count(count) => *out += &text::count(*count),
+            Self::Bytes(size) => text::push_bytes(out, *size),
+            Self::Microseconds(time) => *out += &text::microseconds(*time),
+            Self::Address(address) => *out += &format!("{address:#x}"),
             Self::Worded(_, words) | Self::Reference(words) | Self::Text(words) | Self::Private { text: words, .. } => {
-                text::printable(words)
+                *out += &text::printable(words)
             }
-            Self::List(items) => items.iter().map(Self::shown).collect::<Vec<_>>().join(", ").into(),
+            Self::List(items) => *out += &items.iter().map(Self::shown).collect::<Vec<_>>().join(", "),
             Self::Record(members) => {
-                members.iter().map(|(key, value)| format!("{key} {value}")).collect::<Vec<_>>().join(", ").into()
+                *out += &members.iter().map(|(key, value)| format!("{key} {value}")).collect::<Vec<_>>().join(", ")
             }
         }
     }

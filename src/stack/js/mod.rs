@@ -21,7 +21,6 @@ use self::compiled::Compiled;
 use self::layout::FrameLayout;
 use super::unwind::MachineFrame;
 use super::{FrameKind, Site};
-
 use crate::dump::{Address, Memory};
 use crate::v8::{Engine, Heap, Object, Tagged, WORD};
 

@@ -115,7 +115,7 @@ impl Dialog {
                 Value::Bytes(size) if size >= 1000 => format!("{value} ({} bytes)", crate::text::count(size)),
                 _ => value.to_string(),
             };
-            text.extend(column.share(&value).map(|share| format!(", {:.2}%", share * 100.0)));
+            text.extend(column.share(value.amount()).map(|share| format!(", {:.2}%", share * 100.0)));
             (!text.is_empty()).then(|| (column.title.to_owned(), text))
         };
         let place = content.reader.place().filter(|_| !content.shows_flame);

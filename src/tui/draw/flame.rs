@@ -43,7 +43,8 @@ fn describe(Tile { node: Node { table, row }, label, .. }: &Tile, theme: Theme) 
         let value = table.cell(*row, index);
         let shown = value.to_string();
         if !shown.is_empty() && shown != *label {
-            let share = column.share(&value).map_or(String::new(), |share| format!(" ({})", text::percent(share)));
+            let share =
+                column.share(value.amount()).map_or(String::new(), |share| format!(" ({})", text::percent(share)));
             let title =
                 if value.amount().is_some() { format!("  {} ", column.title.to_lowercase()) } else { "  ".to_owned() };
             line.extend([(title, theme.faint()), (shown + &share, theme.value(&value))].map(span));

@@ -230,7 +230,7 @@ impl Painter {
         spans.extend(slot.is_numeric.then(|| padding.clone()));
         self.push(spans, &shown, self.theme.value(value).patch(self.theme.tone(row.tone)), room);
         spans.extend((!slot.is_numeric).then_some(padding));
-        let share = level.table.columns[slot.column].share(value);
+        let share = level.table.columns[slot.column].share(value.amount());
         if slot.has_share {
             let percent = share.map(text::percent).unwrap_or_default();
             spans.push(span((format!("{percent:>PERCENT_WIDTH$}"), self.theme.faint())));

@@ -121,7 +121,8 @@ impl Outline {
             let weight = table.weight_column().filter(|_| kind == Kind::Columns);
             for row in (0..shown.min(MAX_UNFOLDED)).take_while(|_| reach > 0) {
                 let place = Place { level: id, row };
-                let is_heavy = |column: usize| table.columns[column].share(&table.cell(row, column)) >= Some(HEAVY);
+                let is_heavy =
+                    |column: usize| table.columns[column].share(table.cell(row, column).amount()) >= Some(HEAVY);
                 let matters = match kind {
                     Kind::Columns if is_filtered => self.leads_to_a_match(place),
                     _ => weight.is_none_or(is_heavy),

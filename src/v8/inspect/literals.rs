@@ -20,10 +20,7 @@ fn number_literal(number: f64) -> String {
 }
 
 pub fn write_text(out: &mut String, text: &str) {
-    match text::is_plain_within(text, b'\'') {
-        true => out.extend(["'", text, "'"]),
-        false => write_units(out, &text.encode_utf16().collect::<Vec<_>>()),
-    }
+    text::push_quoted(out, text, b'\'', |out| write_units(out, &text.encode_utf16().collect::<Vec<_>>()));
 }
 
 /// In the first kind of quotes that the text does not hold.

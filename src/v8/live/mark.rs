@@ -17,7 +17,6 @@ use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
 use crate::v8::pages::PageIndex;
 use crate::v8::roots::{self, DispatchTable, Root, RootGroup};
-
 use crate::v8::walk::Walker;
 
 pub struct Marks {

@@ -99,11 +99,11 @@ impl<'h> Namer<'h> {
             }
             Kind::OrderedMap | Kind::OrderedSet | Kind::EphemeronTable => {
                 let slot = object.slot_at(offset)?;
-                if object.is_key_slot(slot) {
-                    return Some(EdgeName::Key);
+                match object.place_in_entry(slot)? {
+                    0 => Some(EdgeName::Key),
+                    1 => Some(EdgeName::Entry(object.heap().entry_key(object.slot(slot - 1)?).into())),
+                    _ => None,
                 }
-                let key_slot = slot.checked_sub(1).filter(|&slot| object.is_key_slot(slot))?;
-                Some(EdgeName::Entry(object.heap().entry_key(object.slot(key_slot)?).into()))
             }
             _ => self.stored(object, offset),
         }

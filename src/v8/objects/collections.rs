@@ -52,9 +52,9 @@ impl<'h> Object<'h> {
         slots.filter(move |&slot| this.slot(slot).is_some_and(|key| !is_unused(key)))
     }
 
-    /// Whether `slot` of a table is where a key would be.
-    pub(crate) fn is_key_slot(&self, slot: usize) -> bool {
-        self.key_slots().is_some_and(|(slots, step)| slots.contains(&slot) && (slot - slots.start).is_multiple_of(step))
+    /// How far `slot` of a table is from the key of the entry that it is part of.
+    pub(crate) fn place_in_entry(&self, slot: usize) -> Option<usize> {
+        self.key_slots().filter(|(slots, _)| slots.contains(&slot)).map(|(slots, step)| (slot - slots.start) % step)
     }
 
     /// A collection's entries, in the order in which they were added unless it is weak.

@@ -48,7 +48,7 @@ pub struct Object<'h> {
 
 impl<'h> Object<'h> {
     /// `rest` reaches to the end of the page.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(heap: &'h Heap, address: Address, rest: &'h [u8], shape: Shape<'h>) -> Self {
         let size = heap.size(&shape, address, rest);
         Self {

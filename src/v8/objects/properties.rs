@@ -101,13 +101,8 @@ impl<'h> Object<'h> {
         } else {
             Some(*self)
         };
-        let Some((holder, map)) = holder
-            .filter(|holder| holder.kind().is_js_object())
-            .and_then(|holder| Some((holder, holder.hidden_class()?)))
-        else {
-            return Vec::new();
-        };
-        if !map.is_dictionary() {
+        let Some(holder) = holder else { return Vec::new() };
+        if let Some(map) = holder.describing_class() {
             let property = |descriptor: Descriptor| {
                 let Descriptor { key, is_enumerable, .. } = descriptor;
                 Some(Property { key, value: holder.described_value(&descriptor)?, is_enumerable })

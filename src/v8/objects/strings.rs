@@ -87,7 +87,6 @@ impl<'h> Object<'h> {
             Kind::SeqString => {
                 Cow::Borrowed(self.bytes.get(fields.characters + start * width..)?.get(..count * width)?)
             }
-
             Kind::ExternalString => {
                 self.heap.memory().read(self.external_characters()? + (start * width) as u64, count * width)?
             }

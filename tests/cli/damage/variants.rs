@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use fastrand::Rng;
-
 use regex::Regex;
 
 use crate::support::specimen::{Specimen, any_below};

@@ -56,6 +56,24 @@ fn hostile_text_stays_text() {
 }
 
 #[test]
+fn any_text_comes_back_from_json_and_from_csv() {
+    const PIECES: [&str; 12] =
+        ["a", "plain words ", "\"", ",", "\\", "\n", "\0", "\u{7f}", "\u{9b}", "\u{202e}", "…", "😀"];
+    let mut random = fastrand::Rng::with_seed(1);
+    let any_text = |_| (0..random.usize(..12)).map(|_| PIECES[random.usize(..PIECES.len())]).collect::<String>();
+    let texts: Vec<String> = (0..3000).map(any_text).collect();
+    let table = Table::of("rows", "", texts.clone()).column("text", "", |text| text.as_str().to_owned());
+    let report = Report::new("").with_main(table.lent_column("lent", "", |text, reader| reader.text(text, None)));
+
+    let in_json: Vec<_> = texts.iter().map(|text| json!({ "text": text, "lent": text })).collect();
+    assert_eq!(rows(&document(&report, None)["rows"]), &in_json[..]);
+    let in_csv = written(&report, Format::Csv, None);
+    let records: Vec<Vec<String>> =
+        csv::Reader::from_reader(in_csv.as_bytes()).deserialize().map(Result::unwrap).collect();
+    assert_eq!(records, texts.iter().map(|text| vec![heapgrok::text::printable(text); 2]).collect::<Vec<_>>());
+}
+
+#[test]
 fn a_deep_tree_is_written_whole_in_linear_space() {
     for format in GENERAL_FORMATS {
         let output = written(&report("chain"), format, Some(1));

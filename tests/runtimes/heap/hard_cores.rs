@@ -5,11 +5,9 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::process::Command;
-
 use std::time::Duration;
 
 use goblin::elf::Elf;
-
 use heapgrok::input::Input;
 use heapgrok::v8::Page;
 
