@@ -53,7 +53,7 @@ impl<'a> Record<'a> {
 
     /// `field` has no line break.
     fn push(&mut self, field: &str) {
-        if text::all_bytes(field.as_bytes(), |byte| (byte != b',') & (byte != b'"')) {
+        if !text::has_either(field, *b",\"") {
             self.0.extend_from_slice(field.as_bytes());
             return self.0.push(b',');
         }

@@ -92,6 +92,7 @@ impl Line {
 }
 
 impl Cells {
+    #[inline]
     fn indent(&mut self) {
         if let Some((depth, step)) = self.indentation.take() {
             outline::push_indentation(&mut self.text, depth, step);

@@ -111,12 +111,14 @@ fn escaped(text: &str) -> String {
 }
 
 fn push_escaped(safe: &mut String, text: &str) {
-    let mut copied = 0;
-    for (index, byte) in text.bytes().enumerate().filter(|&(_, byte)| IS_SPECIAL[usize::from(byte)]) {
-        let (escape, resume) = match byte {
-            b'<' => ("&lt;", index + 1),
-            b'>' => ("&gt;", index + 1),
-            b'&' => ("&amp;", index + 1),
+    let (bytes, mut copied, mut next) = (text.as_bytes(), 0, 0);
+    while let Some(plain) = bytes[next..].iter().position(|&byte| IS_SPECIAL[usize::from(byte)]) {
+        let index = next + plain;
+        next = index + 1;
+        let (escape, resume) = match bytes[index] {
+            b'<' => ("&lt;", next),
+            b'>' => ("&gt;", next),
+            b'&' => ("&amp;", next),
             b':' if !text[index..].starts_with("://") => continue,
             b'.' if !text[..index].ends_with("www") => continue,
             _ => ("\\", index),

@@ -164,7 +164,11 @@ impl Piece {
     }
 
     fn advance(&mut self, render: impl Fn(Batch, &mut Vec<u8>) -> io::Result<()>) -> io::Result<()> {
-        self.rest.open.iter_mut().for_each(|level| level.table.unshare());
+        if let [Level { table, .. }] = &mut self.rest.open[..]
+            && let Some(unshared) = table.unshared()
+        {
+            *table = unshared;
+        }
         self.bytes.reserve(BATCH_BYTES);
         render(Batch(&mut self.rest), &mut self.bytes).map(|()| self.bytes.shrink_to_fit())
     }

@@ -119,10 +119,11 @@ impl<T: Send + Sync + 'static> Rows for TypedRows<T> {
         self.getters().prefetch.iter().for_each(|prefetch| prefetch(&self.items, rows));
     }
 
-    fn unshared(&self) -> Option<Arc<dyn Rows>> {
+    fn unshared(&self, table: &Table) -> Option<Table> {
         let Items::Lazy { len, make } = &self.items else { return None };
         let items = Items::Lazy { len: *len, make: make.clone() };
-        Some(Arc::new(Self { items, share: Arc::new(Share(self.share.0.clone())) }))
+        let rows = Arc::new(Self { items, share: Arc::new(Share(self.share.0.clone())) });
+        Some(Table { rows, columns: table.columns.iter().cloned().collect(), ..table.clone() })
     }
 
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>> {

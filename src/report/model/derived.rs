@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::table::Rows;
 use super::{CellReader, Report, Section, Table, Tone, Value};
+use crate::graph::Origin;
 use crate::report::View;
 
 impl Report {
@@ -12,7 +13,7 @@ impl Report {
         Self { is_redacted: true, ..self.with_values(Value::redacted) }
     }
 
-    /// Changes every value, at any depth. A listing counts as one private value.
+    /// Changes every value that holds text from the file, at any depth. A listing counts as one private value.
     pub fn with_values(mut self, change: fn(Value) -> Value) -> Self {
         for section in &mut self.sections {
             match section {
@@ -39,14 +40,17 @@ impl Table {
     }
 
     /// The same rows with other tables below them. `children` is given this table and a row of it.
-    pub fn with_children(self, children: impl Fn(&Self, usize) -> Option<Self> + Send + Sync + 'static) -> Self {
+    pub fn with_children(
+        self,
+        children: impl Fn(&Self, usize) -> Option<Self> + Clone + Send + Sync + 'static,
+    ) -> Self {
         self.derived(|cell| cell, children)
     }
 
     fn derived(
         self,
         cell: fn(Value) -> Value,
-        children: impl Fn(&Self, usize) -> Option<Self> + Send + Sync + 'static,
+        children: impl Fn(&Self, usize) -> Option<Self> + Clone + Send + Sync + 'static,
     ) -> Self {
         Self { rows: Arc::new(Derived { table: self.clone(), cell, children }), selection: None, ..self }
     }
@@ -58,13 +62,32 @@ struct Derived<F> {
     children: F,
 }
 
-impl<F: Fn(&Table, usize) -> Option<Table> + Send + Sync> Rows for Derived<F> {
+struct Changing<'a> {
+    change: fn(Value) -> Value,
+    reader: &'a mut dyn CellReader,
+}
+
+impl CellReader for Changing<'_> {
+    fn value(&mut self, value: Value) {
+        self.reader.value((self.change)(value));
+    }
+
+    fn amount(&mut self, amount: u64, as_value: fn(u64) -> Value) {
+        self.reader.amount(amount, as_value);
+    }
+
+    fn reference(&mut self, origin: Origin) {
+        self.reader.reference(origin);
+    }
+}
+
+impl<F: Fn(&Table, usize) -> Option<Table> + Clone + Send + Sync + 'static> Rows for Derived<F> {
     fn len(&self) -> usize {
         self.table.len()
     }
 
     fn read(&self, row: usize, columns: &[usize], reader: &mut dyn CellReader) {
-        self.table.read(row, columns, &mut |value| (self.cell)(value).give_to(reader));
+        self.table.read(row, columns, &mut Changing { change: self.cell, reader });
     }
 
     fn link(&self, row: usize) -> Option<View> {
@@ -79,8 +102,9 @@ impl<F: Fn(&Table, usize) -> Option<Table> + Send + Sync> Rows for Derived<F> {
         self.table.rows.prefetch(&mut rows.map(|row| self.table.source_row(row)));
     }
 
-    fn unshared(&self) -> Option<Arc<dyn Rows>> {
-        None
+    fn unshared(&self, table: &Table) -> Option<Table> {
+        let Table { rows, columns, .. } = self.table.unshared()?.derived(self.cell, self.children.clone());
+        Some(Table { rows, columns, ..table.clone() })
     }
 
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>> {

@@ -122,11 +122,9 @@ impl Table {
     }
 
     /// Each level of a tree counts as an owner of what it shares with the one above. Threads that make millions of levels
-    /// would wait for each other at those counts, so this gives a long table counts of its own.
-    pub fn unshare(&mut self) {
-        if let Some(rows) = self.rows.unshared() {
-            (self.rows, self.columns) = (rows, self.columns.iter().cloned().collect());
-        }
+    /// would wait for each other at those counts, so this copies a lazy table with counts of its own.
+    pub fn unshared(&self) -> Option<Self> {
+        self.rows.unshared(self)
     }
 
     pub fn children(&self, row: usize) -> Option<Table> {
@@ -213,9 +211,11 @@ pub(super) trait Rows: Send + Sync {
     fn link(&self, row: usize) -> Option<View>;
     fn tone(&self, row: usize) -> Tone;
     fn prefetch(&self, rows: &mut dyn Iterator<Item = usize>);
-    fn unshared(&self) -> Option<Arc<dyn Rows>>;
+
     /// `None` where no row is, which spares a pass over millions.
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>>;
     /// `table` is the one that has these rows.
     fn children(&self, table: &Table, row: usize) -> Option<Table>;
+    /// So it is here.
+    fn unshared(&self, table: &Table) -> Option<Table>;
 }
