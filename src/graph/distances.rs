@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Edge, EdgeFlag, EdgeKind, Graph, NodeIndex, Source, column};
 
+/// How many positions share an entry in the index of levels.
 const BLOCK: usize = 1024;
 
 /// How many edges lie between the root and a node, in DevTools' numbers.

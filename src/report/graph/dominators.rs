@@ -19,6 +19,7 @@ const SHOWN_SHARE: u64 = 100;
 const MIN_SHOWN_ROWS: usize = 3;
 /// The most objects that a small span retains, and the most edges that it has.
 const SMALL_SPAN: usize = 64;
+/// Room for the rows below most small spans.
 const USUAL_ROWS: usize = 8;
 /// A shorter level is sorted again in no time.
 const MIN_KEPT_ROWS: usize = 1000;

@@ -216,6 +216,6 @@ pub(super) trait Rows: Send + Sync {
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>>;
     /// `table` is the one that has these rows.
     fn children(&self, table: &Table, row: usize) -> Option<Table>;
-    /// So it is here.
+    /// As `Table::unshared`, of the `table` that has these rows.
     fn unshared(&self, table: &Table) -> Option<Table>;
 }
