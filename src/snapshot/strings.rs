@@ -145,9 +145,12 @@ impl Strings {
     /// Any index will do.
     pub fn prefetch(&self, indexes: impl Iterator<Item = u32> + Clone) {
         indexes.clone().for_each(|index| column::prefetch(&self.places, index as usize));
-        for text in indexes.filter_map(|index| self.plain_text(index)) {
-            column::prefetch(text, 0);
-            column::prefetch(text, text.len());
+        for place in indexes.filter_map(|index| self.places.get(index as usize)) {
+            column::prefetch(self.input.bytes(), place.quote());
+            column::prefetch(
+                self.input.bytes(),
+                place.plain_text().map_or(place.quote() + size_of::<u8x32>(), |text| text.end),
+            );
         }
     }
 

@@ -150,7 +150,9 @@ impl Snapshot {
         named.extend_from_slice(nodes);
         for &node in nodes {
             // The last edge leads to the hidden class.
-            let members = graph.edges(node).rev().skip(1).rev().take(PREFETCHED_EDGES).map(|edge| edge.target);
+            let edges = graph.edge_range(node);
+            let members =
+                graph.targets[edges.clone()].iter().copied().take(edges.len().saturating_sub(1).min(PREFETCHED_EDGES));
             named.extend(members.inspect(|member| {
                 column::prefetch(&graph.node_tags, member.get());
                 column::prefetch(&graph.names, member.get());

@@ -1,6 +1,6 @@
 //! Counts, sizes, times and shares, as people read them.
 
-use compact_str::{CompactString, format_compact};
+use std::borrow::Cow;
 
 /// `1234567` as `1,234,567`.
 pub fn count(number: u64) -> String {
@@ -45,13 +45,10 @@ pub fn microseconds(time: u64) -> String {
 }
 
 /// `0.1234` as `12.3%`.
-pub fn percent(share: f64) -> CompactString {
+#[inline]
+pub fn percent(share: f64) -> Cow<'static, str> {
     // Formatting a float is slow, and nearly every row of a long table has a tiny share.
-    if (0.0..0.0004).contains(&share) {
-        CompactString::const_new("0.0%")
-    } else {
-        format_compact!("{:.1}%", share * 100.0)
-    }
+    if (0.0..0.0004).contains(&share) { "0.0%".into() } else { format!("{:.1}%", share * 100.0).into() }
 }
 
 /// A bar of `width` columns, filled to `fraction` in eighths of a column.
@@ -60,10 +57,11 @@ pub fn bar(fraction: f64, width: usize) -> String {
 }
 
 /// The same without the spaces after it.
-pub fn filled_part(fraction: f64, width: usize) -> String {
+#[inline]
+pub fn filled_part(fraction: f64, width: usize) -> Cow<'static, str> {
     const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
     let eighths = (fraction.clamp(0.0, 1.0) * width as f64 * 8.0 + 0.5) as usize;
-    "█".repeat(eighths / 8) + PARTS[eighths % 8]
+    PARTS.get(eighths).map_or_else(|| ("█".repeat(eighths / 8) + PARTS[eighths % 8]).into(), |&part| part.into())
 }
 
 #[cfg(test)]

@@ -6,8 +6,38 @@ use rayon::prelude::*;
 
 use super::{GraphReports, GraphView, ObjectFilter, cells};
 use crate::error::Result;
-use crate::graph::{Condition, Edge, EdgeKind, NodeIndex, NodeTest, Placement};
+use crate::graph::{Condition, Edge, EdgeKind, NodeIndex, NodeTest, Placement, Retention};
 use crate::report::{Facts, Report, Table, Tone, Value, View};
+
+/// A node with its retained size, up to 4 GB, in one word that sorts the largest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Ranked(u64);
+
+impl Ranked {
+    fn new(node: NodeIndex, retained: u64) -> Self {
+        Self(!retained.min(u32::MAX.into()) << u32::BITS | u64::from(node.0))
+    }
+
+    fn node(self) -> NodeIndex {
+        NodeIndex(self.0 as u32)
+    }
+
+    fn is_huge(self) -> bool {
+        self.0 >> u32::BITS == 0
+    }
+
+    fn retained(self, retention: &Retention) -> u64 {
+        if self.is_huge() { retention.retained(self.node()) } else { !self.0 >> u32::BITS }
+    }
+}
+
+fn ranked(retention: &Retention, nodes: Vec<NodeIndex>) -> Vec<Ranked> {
+    let mut rows: Vec<_> = nodes.into_par_iter().map(|node| Ranked::new(node, retention.retained(node))).collect();
+    rows.par_sort_unstable();
+    let huge = rows.partition_point(|row| row.is_huge());
+    rows[..huge].par_sort_by_cached_key(|row| Reverse(row.retained(retention)));
+    rows
+}
 
 impl GraphReports {
     pub(super) fn objects(&self, filter: &ObjectFilter) -> Result<Report> {
@@ -16,9 +46,7 @@ impl GraphReports {
             Placement { type_name: filter.type_name.clone(), space: filter.space.clone(), page: filter.page };
         let is_placed = (placement != Placement::default()).then(|| heap.source().placed(&placement)).transpose()?;
         let (has_class, found) = heap.beside_lookups(|| self.passing(filter, is_placed));
-        let retention = heap.retention();
-        let mut rows: Vec<_> = found.into_par_iter().map(|node| (Reverse(retention.retained(node)), node)).collect();
-        rows.par_sort_unstable();
+        let rows = ranked(heap.retention(), found);
 
         let when_empty = if !has_class {
             "No class has that name; `heapgrok classes` lists them."
@@ -30,7 +58,11 @@ impl GraphReports {
         let title = filter.class.as_ref().map_or("Objects".to_owned(), |class| format!("Objects of class {class}"));
         let count = Facts::new("").fact("count", "Count", Value::Count(rows.len() as u64));
         let table = self
-            .object_columns(Table::of("objects", &title, rows), |row| row.1, |_, &(Reverse(size), _)| size)
+            .object_columns(
+                Table::of("objects", &title, rows),
+                |row| row.node(),
+                |heap, row| row.retained(heap.retention()),
+            )
             .when_empty(when_empty);
         Ok(Report::new(title).with(count).with_main(table))
     }

@@ -72,6 +72,17 @@ fn another_writers_file_is_read_by_its_own_description() {
 }
 
 #[test]
+fn objects_of_many_gigabytes_are_ranked_by_their_whole_sizes() {
+    let mut snapshot = foreign();
+    for (field, size) in [(1, 5u64 << 30), (6, 6 << 30), (11, 7 << 30)] {
+        snapshot["nodes"][field] = json!(size);
+    }
+    let objects = json("objects", file_of(snapshot.to_string()).path(), &[]);
+    let sizes: Vec<_> = rows(&objects["objects"]).iter().map(|object| &object["retained_size"]).collect();
+    assert_eq!(sizes, [11u64 << 30, 7 << 30, 6 << 30]);
+}
+
+#[test]
 fn a_file_cut_short_gives_what_it_has_and_says_so() {
     let bytes = shop_bytes();
     let after = |marker: &str, extra: usize| memchr::memmem::find(&bytes, marker.as_bytes()).unwrap() + extra;
