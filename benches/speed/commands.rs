@@ -10,7 +10,7 @@ use crate::{Options, mcp};
 
 const RUNS: usize = 3;
 /// A command that has taken this many seconds is not repeated.
-const PATIENCE: f64 = 1.5;
+const PATIENCE: f64 = 3.0;
 const RUNS_OF_LOADING: usize = 5;
 const MAX_TIMES_THE_LOADING: f64 = 2.0;
 const MAX_TIMES_THE_LOADING_FOR_LEAKS: f64 = 1.5;
