@@ -39,7 +39,7 @@ fn write_rows(table: &Table, is_tree: bool, limit: usize, out: &mut dyn Write) -
     })
 }
 
-/// A line of RFC 4180. The `csv` crate takes as long to write one as all else about a row does.
+/// A line of RFC 4180. With the `csv` crate, writing it would be a quarter of the work of a row.
 struct Record<'a>(&'a mut Vec<u8>);
 
 impl<'a> Record<'a> {

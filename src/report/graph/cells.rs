@@ -13,6 +13,10 @@ pub fn reference(analysis: &Analysis, node: NodeIndex) -> Value {
     Value::reference(analysis.source().reference(node))
 }
 
+pub fn lend_reference(analysis: &Analysis, node: NodeIndex, reader: &mut dyn CellReader) {
+    reader.reference(analysis.source().origin(node));
+}
+
 /// Roots go by their own names, which say more than `(synthetic)`.
 #[inline]
 pub fn class(analysis: &Analysis, node: NodeIndex) -> Cow<'_, str> {
@@ -105,11 +109,7 @@ impl GraphReports {
         retained: impl Fn(&Analysis, &T) -> u64 + Send + Sync + 'static,
     ) -> TableBuilder<T> {
         table
-            .lent_column(
-                "ref",
-                "REF",
-                self.lent(move |heap, row, reader| reader.reference(heap.source().origin(node(row)))),
-            )
+            .lent_column("ref", "REF", self.lent(move |heap, row, reader| lend_reference(heap, node(row), reader)))
             .lent_column("class", "Class", self.lent(move |heap, row, reader| lend_class(heap, node(row), reader)))
             .column("self_size", "Self", self.cell(move |heap, row| Value::Bytes(heap.own_size(node(row)))))
             .column("retained_size", "Retained", self.cell(move |heap, row| Value::Bytes(retained(heap, row))))

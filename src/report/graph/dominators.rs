@@ -235,7 +235,7 @@ impl GraphReports {
             .lent_column(
                 "ref",
                 "REF",
-                self.lent(|heap, row: &Row, reader| reader.reference(heap.source().origin(row.node))),
+                self.lent(|heap, row: &Row, reader| cells::lend_reference(heap, row.node, reader)),
             )
             .lent_column("edge", "Edge", self.lent(edge))
             .lent_column(

@@ -48,6 +48,7 @@ type RowMaker = Box<dyn Fn(Object, usize) -> Option<Member> + Send + Sync>;
 
 /// The members that can be millions: how many, and how to make one.
 fn bulk(object: Object) -> Option<(usize, RowMaker)> {
+    let elements = object.elements();
     let element = |index: u64, value| Member::new(EdgeName::Index(index), "element", value);
     let element_or_gap = move |index: usize, value: Option<v8::Value>| {
         let gap = || Member::raw(format!("[{index}]"), Some("<empty>".to_owned()));
@@ -76,12 +77,12 @@ fn bulk(object: Object) -> Option<(usize, RowMaker)> {
             let slots = entry_slots(object)?;
             (slots.len(), Box::new(move |collection, row| entry(collection, slots[row] as usize)))
         }
-        Kind::Array if object.elements().has_sound_length() && !object.elements().is_sparse() => {
+        Kind::Array if elements.has_sound_length() && !elements.is_sparse() => {
             let row = move |array: Object, index: usize| Some(element_or_gap(index, array.element(index as u64)));
-            (object.array_length()? as usize, Box::new(row))
+            (elements.array_length? as usize, Box::new(row))
         }
         kind if kind.is_js_object() => {
-            let elements: Vec<_> = object.elements().iter().collect();
+            let elements: Vec<_> = elements.iter().collect();
             (elements.len(), Box::new(move |_, row| Some(element(elements[row].index, elements[row].value))))
         }
         Kind::DoubleArray => {

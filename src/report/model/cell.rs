@@ -1,4 +1,4 @@
-//! Reading cells without making a `Value` of each, which would be half the cost of exporting millions of rows.
+//! Reading cells without making a `Value` of each, which slows an export of millions of rows.
 
 use super::Value;
 use crate::graph::Origin;

@@ -211,7 +211,6 @@ pub(super) trait Rows: Send + Sync {
     fn link(&self, row: usize) -> Option<View>;
     fn tone(&self, row: usize) -> Tone;
     fn prefetch(&self, rows: &mut dyn Iterator<Item = usize>);
-
     /// `None` where no row is, which spares a pass over millions.
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>>;
     /// `table` is the one that has these rows.

@@ -75,7 +75,7 @@ impl Value {
 
     /// For people, and safe to send to a terminal.
     pub fn shown(&self) -> Cow<'_, str> {
-        if let Self::Text(text) | Self::Private { text, .. } = self {
+        if let Self::Worded(_, text) | Self::Reference(text) | Self::Text(text) | Self::Private { text, .. } = self {
             return text::printable(text);
         }
         let mut shown = String::new();

@@ -128,9 +128,6 @@ impl<'h> Namer<'h> {
 impl Heap {
     /// A Map's key as paths and REFs write it.
     pub fn entry_key(&self, key: Tagged) -> String {
-        if let Some(number) = key.smi() {
-            return itoa::Buffer::new().format(number).to_owned();
-        }
         let text = self.object(key).and_then(|key| key.name_text());
         text.map_or_else(|| self.preview(Value::Tagged(key), Detail::KEY), |text| quoted(&text))
     }

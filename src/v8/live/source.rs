@@ -108,15 +108,17 @@ impl HeapGraph {
     }
 
     fn namer<'h>(&'h self, from: NodeIndex) -> impl FnMut(usize) -> EdgeName<'h> {
-        let mut namer = self.object(from).map(|object| Namer::new(object, self.ephemerons()));
-        move |edge| match (&mut namer, self.labels[edge].into()) {
+        let mut namer = None;
+        let read = move || self.object(from).map(|object| Namer::new(object, self.ephemerons()));
+        let mut from_object = move |edge: usize| match (namer.get_or_insert_with(read), self.labels[edge].into()) {
             (Some(namer), origin) => namer.name(origin),
             (None, Origin::Numbered(number)) => {
                 let root = self.root_group(from).and_then(|group| group.roots.get(number)?.name);
                 root.map_or(EdgeName::Index((number + 1) as u64), |name| EdgeName::Internal(name.into()))
             }
             (None, _) => EdgeName::Index(0),
-        }
+        };
+        move |edge| self.slot_name(from, edge).unwrap_or_else(|| from_object(edge))
     }
 
     fn class(&self, name: NameId) -> Class<'_> {
@@ -269,15 +271,11 @@ impl Source for HeapGraph {
     }
 
     fn edge_name(&self, from: NodeIndex, edge: EdgeIndex) -> EdgeName<'_> {
-        self.slot_name(from, edge.get()).unwrap_or_else(|| self.namer(from)(edge.get()))
+        self.namer(from)(edge.get())
     }
 
     fn edge_names<'s>(&'s self, from: NodeIndex, each: &mut dyn FnMut(EdgeName<'s>)) {
-        let edges = self.graph.edge_range(from);
-        if !edges.is_empty() {
-            let mut namer = self.namer(from);
-            edges.for_each(|edge| each(self.slot_name(from, edge).unwrap_or_else(|| namer(edge))));
-        }
+        self.graph.edge_range(from).map(self.namer(from)).for_each(each);
     }
 
     fn weak_map_entry(&self, half: EdgeIndex) -> Option<u64> {
