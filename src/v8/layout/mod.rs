@@ -235,7 +235,7 @@ pub struct Layout {
 impl Layout {
     /// The error is the name of a row that the table lacks.
     pub fn new(table: &'static Table) -> Result<Self, &'static str> {
-        let (string, map) = (Strings::read(table)?, Map::read(table)?);
+        let (string, map, buffer) = (Strings::read(table)?, Map::read(table)?, JSArrayBuffer::read(table)?);
         let slot_size = if usize::read(table, SLOT_SIZE) == Some(COMPRESSED) { COMPRESSED } else { WORD };
         Ok(Self {
             table,
@@ -250,7 +250,7 @@ impl Layout {
             symbol: Symbol::read(table)?,
             primitive: Primitives::read(table)?,
             object: JSObject::read(table)?,
-            buffer: JSArrayBuffer::read(table)?,
+            buffer,
             function: JSFunction::read(table)?,
             generator: JSGeneratorObject::read(table)?,
             shared: SharedFunctionInfo::read(table)?,
@@ -262,7 +262,7 @@ impl Layout {
             call_site: CallSiteInfo::read(table)?,
             global_handle: GlobalHandle::read(table)?,
             map_type: number_of(table.types, "MAP_TYPE").ok_or("MAP_TYPE")? as u16,
-            types: types::Describer { table, slot_size, string, map }.all(),
+            types: types::Describer { table, slot_size, string, map, buffer }.all(),
         })
     }
 

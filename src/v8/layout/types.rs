@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use heck::ToUpperCamelCase;
 
-use super::{Kind, Map, Row, Strings};
+use super::{JSArrayBuffer, Kind, Map, Row, Strings};
 use crate::consts::{Formula, Linear, Named, OTHER_TYPES, Table, number_of};
 
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +79,7 @@ pub struct Describer {
     pub slot_size: usize,
     pub string: Strings,
     pub map: Map,
+    pub buffer: JSArrayBuffer,
 }
 
 impl Describer {
@@ -123,7 +124,7 @@ impl Describer {
             pointers_start: (name == "PREPARSE_DATA_TYPE")
                 .then(|| self.table.formula("PreparseData.children"))
                 .flatten(),
-            slot_forms: self.slot_forms(name),
+            slot_forms: self.slot_forms(name, kind),
         }
     }
 
@@ -144,8 +145,14 @@ impl Describer {
     }
 
     /// `list raw.NAME` has single offsets, and `list raw_from.NAME` one from which all later slots have that form.
-    fn slot_forms(&self, type_name: &str) -> Vec<SlotForm> {
+    fn slot_forms(&self, type_name: &str, kind: Kind) -> Vec<SlotForm> {
         let mut forms = Vec::new();
+        // The buffer of a small typed array gets no maximum length, so that word is whatever was there before.
+        if kind == Kind::ArrayBuffer {
+            let lengths = self.buffer.byte_length..self.buffer.backing_store;
+            let form = |slot| if lengths.contains(&(slot * self.slot_size)) { SlotForm::Raw } else { SlotForm::Tagged };
+            forms.extend((0..MAX_DESCRIBED_SLOTS).map(form));
+        }
         for &(row, offsets) in self.table.lists {
             let Some(prefix) = row.strip_suffix(type_name).and_then(|prefix| prefix.strip_suffix('.')) else {
                 continue;

@@ -64,7 +64,7 @@ impl Liveness {
         if dangling + damaged > 0 {
             let (pointers, objects) = (text::plural(dangling, "pointer"), text::plural(damaged, "live object"));
             let message = format!(
-                "{pointers} lead to no object, and {objects} have an impossible length; what only they hold counts as garbage"
+                "the heap has {pointers} to no object and {objects} of impossible length; what only they hold counts as garbage"
             );
             warnings.push(Warning::new("damaged_objects", message));
         }

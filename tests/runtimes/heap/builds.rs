@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::assert_known_counts;
 use crate::support::runtime::{Run, cache, corpus, from_conda, installed, node, program};
-use crate::support::{heapgrok, json, project_file, refusal, rows, sample, stdout};
+use crate::support::{heapgrok, json, project_file, refusal, rows, sample, stdout, warning_codes};
 
 #[test]
 fn regenerating_reproduces_the_checked_in_tables() {
@@ -80,5 +80,6 @@ fn debians_shared_libnode() {
     let folder = cache().join("debian-node");
     let node =
         installed(folder.join("node"), Command::new(project_file("tests/tools/install-debian-node")).arg(&folder));
-    assert_known_counts(&Run::crash(&node, &[&program("known-objects.js")]).core(), "Debian");
+    let classes = assert_known_counts(&Run::crash(&node, &[&program("known-objects.js")]).core(), "Debian");
+    assert_eq!(warning_codes(&classes), [""; 0]);
 }

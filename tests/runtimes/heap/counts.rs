@@ -1,6 +1,6 @@
 //! Counts and sizes, against what the program made and what V8 says of itself.
 
-use super::{assert_known_counts, known_objects, number, path_to, total};
+use super::{assert_known_counts, known_objects, number, path_to, stale_words, total};
 use crate::support::runtime::{LATEST_NODES, Run, node, program};
 use crate::support::{json, named, rows, text, warning_codes};
 
@@ -23,6 +23,17 @@ fn kept_objects_are_counted_exactly_and_every_page_walks_to_its_end() {
     }
     // Now and then V8 collects by itself just before the dump.
     assert!(found_dead > EARLIER_NODES.len(), "the dropped objects were among the garbage only {found_dead} times");
+}
+
+#[test]
+fn what_is_left_over_in_an_untagged_field_holds_nothing() {
+    for version in LATEST_NODES.into_iter().chain(["21.7.3", "22.0.0"]) {
+        let retainers = json("retainers", stale_words(version).core(), &["globalThis.bait"]);
+        let edges: Vec<_> = rows(&retainers["objects"]).iter().map(|row| &row["edge"]).collect();
+        // The second is the global property's cell.
+        assert_eq!(edges, ["bait", "(value)"], "{version}");
+        assert_eq!(warning_codes(&retainers), [""; 0], "{version}");
+    }
 }
 
 #[test]

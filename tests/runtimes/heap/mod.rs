@@ -41,6 +41,10 @@ fn known_objects(version: &str, mode: &str) -> Run {
     Run::crash(&node(version), &[flags, &[&program("known-objects.js"), mode]].concat())
 }
 
+fn stale_words(version: &str) -> Run {
+    Run::crash(&node(version), &["--expose-gc", &program("stale-words.js")])
+}
+
 fn heap_of(core: &Path) -> Arc<Heap> {
     let dump = Arc::new(Dump::open(Arc::new(Input::open(core).unwrap()), &FileSearch::default()).unwrap());
     Engine::find(&dump, None).unwrap().heaps.remove(0)
