@@ -5,10 +5,11 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use heapgrok::dump::Address;
+use heapgrok::v8::Heap;
 use serde_json::Value;
 
 use super::values::assert_values_read_as_in_node;
-use super::{heap_of, known_objects};
+use super::{heap_of, known_objects, stale_words};
 use crate::support::runtime::{LATEST_NODES, Run, node, program};
 use crate::support::{heapgrok, json, rows, stdout};
 
@@ -33,31 +34,50 @@ fn own_classes(core: &Path, options: &[&str]) -> Vec<[Value; 4]> {
     own
 }
 
+fn totals(run: &Run, options: &[&str]) -> [Value; 3] {
+    let types = json("types", run.core(), options);
+    ["total_count", "total_size", "warnings"].map(|field| types[field].clone())
+}
+
+fn overwrite(run: &Run, heap: &Heap, address: Address, bytes: &[u8]) {
+    let core = File::options().write(true).open(run.core()).unwrap();
+    core.write_all_at(bytes, heap.memory().file_offset(address).unwrap() as u64).unwrap();
+}
+
+/// Returns the path of the inferred table.
+fn assert_same_totals_and_no_wrong_name(run: &Run, version: &str) -> String {
+    let (bundled, inferred) = both_tables(run);
+    assert_eq!(totals(run, &["--consts", &inferred]), totals(run, &[]), "{version}");
+
+    let [truth, ours] = [&bundled, &inferred].map(|table| json("consts", "show", &[table]));
+    assert!(ours["v8_version"].is_null(), "{version}: the executable was read");
+    // V8 has renamed its strings, which go by today's names.
+    let is_named = |name: &str| {
+        !name.ends_with("STRING_TYPE")
+            && !name.trim_end_matches("_TYPE").rsplit('_').next().unwrap().bytes().all(|byte| byte.is_ascii_digit())
+    };
+    let named: Vec<_> =
+        rows(&ours["instance_types"]).iter().filter(|row| is_named(row["name"].as_str().unwrap())).collect();
+    let wrong: Vec<_> = named.iter().filter(|row| !rows(&truth["instance_types"]).contains(row)).collect();
+    assert!(named.len() > 60 && wrong.is_empty(), "{version}: of {} names, {wrong:?} are wrong", named.len());
+    inferred
+}
+
 #[test]
 fn a_withheld_table_is_inferred_with_the_same_counts_and_no_wrong_name() {
     for version in LATEST_NODES {
         let run = known_objects(version, "plain");
-        let (bundled, inferred) = both_tables(&run);
+        let inferred = assert_same_totals_and_no_wrong_name(&run, version);
         let by_bundled = own_classes(&run.core(), &[]);
         assert!(by_bundled.len() >= 5, "{version}: {by_bundled:?}");
         assert_eq!(own_classes(&run.core(), &["--consts", &inferred]), by_bundled, "{version}");
-        let totals = |options: &[&str]| {
-            let types = json("types", run.core(), options);
-            ["total_count", "total_size", "warnings"].map(|field| types[field].clone())
-        };
-        assert_eq!(totals(&["--consts", &inferred]), totals(&[]), "{version}");
+    }
+}
 
-        let [truth, ours] = [bundled, inferred].map(|table| json("consts", "show", &[&table]));
-        assert!(ours["v8_version"].is_null(), "{version}: the executable was read");
-        // V8 has renamed its strings, which go by today's names.
-        let is_named = |name: &str| {
-            !name.ends_with("STRING_TYPE")
-                && !name.trim_end_matches("_TYPE").rsplit('_').next().unwrap().bytes().all(|byte| byte.is_ascii_digit())
-        };
-        let named: Vec<_> =
-            rows(&ours["instance_types"]).iter().filter(|row| is_named(row["name"].as_str().unwrap())).collect();
-        let wrong: Vec<_> = named.iter().filter(|row| !rows(&truth["instance_types"]).contains(row)).collect();
-        assert!(named.len() > 60 && wrong.is_empty(), "{version}: of {} names, {wrong:?} are wrong", named.len());
+#[test]
+fn many_realms_and_rare_types_do_not_mislead_inference() {
+    for version in LATEST_NODES {
+        assert_same_totals_and_no_wrong_name(&stale_words(version), version);
     }
 }
 
@@ -86,9 +106,23 @@ fn a_stray_page_header_does_not_mislead_inference() {
     let metadata = Address(memory.u64(page.address + 8).unwrap());
     let header = (0..FIRST_OBJECT).step_by(8).map(|offset| moved(memory.u64(metadata + offset).unwrap()));
     let bytes: Vec<u8> = header.chain(memory.u64(page.area.start)).flat_map(u64::to_le_bytes).collect();
-    let core = File::options().write(true).open(run.core()).unwrap();
-    core.write_all_at(&bytes, memory.file_offset(stray).unwrap() as u64).unwrap();
+    overwrite(&run, &heap, stray, &bytes);
 
     let (_, inferred) = both_tables(&run);
     assert_eq!(own_classes(&run.core(), &["--consts", &inferred]), own_classes(&run.core(), &[]));
+}
+
+/// A WasmTypeInfo has flags where an array has its length. Read as one, they can lead to a later object by chance.
+#[test]
+fn a_number_that_passes_for_a_length_swallows_no_objects() {
+    const SWALLOWED: usize = 3;
+    let run = stale_words("26.15.1");
+    let heap = heap_of(&run.core());
+    let (all, rare) = (heap.addresses(|_| true, None), heap.addresses(|_| true, Some("WASM_TYPE_INFO_TYPE")));
+    assert!(!rare.is_empty());
+    for address in rare {
+        let size = all[all.binary_search(&address).unwrap() + SWALLOWED + 1] - address;
+        overwrite(&run, &heap, address + 12, &(size as u32 / 8 - 2).to_le_bytes());
+    }
+    assert_same_totals_and_no_wrong_name(&run, "26");
 }

@@ -134,6 +134,15 @@ impl<'h> Fitter<'h> {
         (1..=rest.len()).contains(&size) && self.heap.is_boundary(address, rest, size)
     }
 
+    /// A number that is no length can lead to a later object by chance. Those in between then show their raw fields.
+    fn has_only_values(&self, (_, rest): &Example, size: Option<usize>) -> bool {
+        let (tagging, slot) = (self.heap.tagging, self.heap.tagging.size());
+        let slots = (2 * slot..size.unwrap_or(0).min(MAX_HEADER)).step_by(slot);
+        slots.filter_map(|offset| tagging.read(rest, offset)).all(|value| {
+            value.smi().is_some() || value.is_cleared() || self.heap.pages.containing(Address(value.0)).is_some()
+        })
+    }
+
     fn applied(&self, rule: &Formula, examples: &[Example]) -> Rule {
         let sizes = examples.iter().map(|&(address, rest)| self.heap.evaluate(rule, address, rest)).collect();
         Rule { text: rule.text.to_owned(), sizes }
@@ -166,7 +175,8 @@ impl<'h> Fitter<'h> {
             |(_, rest): &Example| tagging.read(rest, tagging.size()).and_then(|word| self.heap.object(word)).is_some();
         // An array can hold maps, which look like the start of the next object. Most others end at the first.
         let array = self.best_of("array", examples).filter(|_| !examples.iter().all(starts_with_pointer));
-        if array.as_ref().is_some_and(|array| self.fitting(array, examples) == examples.len()) {
+        let is_array = |(example, &size)| self.ends_at_boundary(example, size) && self.has_only_values(example, size);
+        if array.as_ref().is_some_and(|array| examples.iter().zip(&array.sizes).all(is_array)) {
             return array;
         }
         let distances: Vec<usize> =

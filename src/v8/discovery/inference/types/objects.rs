@@ -1,5 +1,7 @@
 //! The types of JavaScript objects, and of what holds their contents.
 
+use std::collections::BTreeMap;
+
 use super::{API_OBJECTS, ONLY_API_OBJECT, SPECIAL_API_OBJECT, fields, maps, targets, type_of};
 use crate::v8::discovery::inference::draft::{Draft, FIRST_SURE_JS_TYPE, UNKNOWN_JS};
 use crate::v8::discovery::inference::survey::Survey;
@@ -34,7 +36,10 @@ const DOUBLE_ELEMENTS: [u64; 2] = [4, 5];
 pub(super) fn maps_and_contexts(draft: &mut Draft, heap: &Heap, survey: &Survey) {
     let (maps, fields) = (maps(heap, survey), &heap.layout.map);
     let of_js = || maps.iter().filter(|map| map.instance_type() >= Some(FIRST_SURE_JS_TYPE));
-    draft.name_commonest("DESCRIPTOR_ARRAY", of_js().filter_map(|map| map.field(fields.descriptors)));
+    // Each votes once: the empty one, which many maps share, can be of another type.
+    let descriptors = of_js().filter_map(|map| map.field(fields.descriptors));
+    let descriptors: BTreeMap<_, _> = descriptors.map(|array| (array.address(), array)).collect();
+    draft.name_commonest("DESCRIPTOR_ARRAY", descriptors.into_values());
     let (of_prototypes, of_others): (Vec<&HiddenClass>, Vec<&HiddenClass>) =
         of_js().partition(|map| map.is_prototype());
     draft.name_commonest("PROTOTYPE_INFO", of_prototypes.iter().filter_map(|map| map.field(fields.transitions)));
