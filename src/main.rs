@@ -1,3 +1,8 @@
+mod allocator;
+
+#[global_allocator]
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
+
 fn main() -> std::process::ExitCode {
     heapgrok::cli::main()
 }
