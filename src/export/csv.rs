@@ -24,7 +24,7 @@ pub fn write(report: &Report, limit: usize, out: &mut dyn Write) -> io::Result<(
 
 fn write_rows(table: &Table, is_tree: bool, limit: usize, out: &mut dyn Write) -> io::Result<()> {
     write_records(out, [is_tree.then(|| "depth".to_owned()).into_iter().chain(keys(table)).collect()])?;
-    let columns: Vec<usize> = table.columns_for_scripts().map(|(column, _)| column).collect();
+
     Walk::new(table, Some(limit)).write(out, |batch, bytes| {
         batch.for_each(|entry| {
             let Entry::Row { table, row, depth, .. } = entry else { return Ok(()) };
@@ -32,7 +32,7 @@ fn write_rows(table: &Table, is_tree: bool, limit: usize, out: &mut dyn Write) -
                 if is_tree {
                     record.amount(depth as u64, Value::Count);
                 }
-                table.read(row, &columns, record);
+                table.read(row, &table.columns.for_scripts, record);
             });
             Ok(())
         })

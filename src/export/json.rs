@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::walk::{Entry, Walk};
 use crate::graph::Origin;
-use crate::report::{CellReader, Column, Facts, Report, Section, Shape, Table, Value};
+use crate::report::{CellReader, Columns, Facts, Report, Section, Shape, Table, Value};
 use crate::text;
 
 const SCHEMA: u32 = 1;
@@ -109,22 +109,20 @@ fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<(
 /// Keeps the keys of one row for the next.
 #[derive(Default)]
 struct RowWriter {
-    of: Arc<[Column]>,
-    columns: Vec<usize>,
+    of: Option<Arc<Columns>>,
     keys: Vec<Key>,
 }
 
 impl RowWriter {
     /// Leaves the row's object open.
     fn write(&mut self, table: &Table, row: usize, out: &mut Vec<u8>) {
-        if !Arc::ptr_eq(&self.of, &table.columns) {
+        if !self.of.as_ref().is_some_and(|columns| Arc::ptr_eq(columns, &table.columns)) {
             let columns = table.columns_for_scripts().enumerate();
-            let keyed = columns.map(|(place, (index, column))| (index, Key::new(place, column.key)));
-            (self.columns, self.keys) = keyed.unzip();
-            self.of = table.columns.clone();
+            self.keys = columns.map(|(place, (_, column))| Key::new(place, column.key)).collect();
+            self.of = Some(table.columns.clone());
         }
         out.push(b'{');
-        table.read(row, &self.columns, &mut Members { keys: self.keys.iter(), out });
+        table.read(row, &table.columns.for_scripts, &mut Members { keys: self.keys.iter(), out });
     }
 }
 

@@ -1,19 +1,10 @@
 //! A row as people read it, with a tree's indentation.
 
-use std::sync::Arc;
-
 use super::outline;
+use super::walk::Entry;
 use crate::graph::Origin;
-use crate::report::{CellReader, Column, Table, Value};
+use crate::report::{CellReader, Table, Value};
 use crate::text;
-
-/// One is filled again for each row, which spares a long table its allocations.
-#[derive(Default)]
-pub struct Line {
-    cells: Cells,
-    /// The columns of the last row, and which of them are for people.
-    columns: (Arc<[Column]>, Vec<usize>),
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -24,16 +15,6 @@ pub enum Kind {
     /// The process's data.
     Private,
     Other,
-}
-
-#[derive(Default)]
-struct Cells {
-    /// With where the text of each ends.
-    kinds: Vec<(Kind, usize)>,
-    text: String,
-    /// The depth and its step, which go before the first cell that holds text, until that has come.
-    indentation: Option<(usize, &'static str)>,
-    spelling: Vec<u8>,
 }
 
 impl Kind {
@@ -52,73 +33,99 @@ impl Kind {
     }
 }
 
-impl Line {
-    pub fn of(table: &Table, row: usize, depth: usize, step: &'static str) -> Self {
-        let mut line = Self::default();
-        line.fill(table, row, depth, step);
+/// The cells of a row, for the formats that look at several rows before they write one.
+pub type Line = Vec<(Kind, String)>;
+
+/// What an entry of a walk comes to.
+pub enum Part {
+    Line,
+    /// The note after a table that is cut short.
+    Closing(String),
+    Nothing,
+}
+
+/// Spells out cells. One serves many rows, which spares a long table its allocations.
+pub struct Speller {
+    /// Of a tree's indentation.
+    step: &'static str,
+    text: String,
+    digits: Vec<u8>,
+}
+
+impl Speller {
+    pub fn new(step: &'static str) -> Self {
+        Self { step, text: String::new(), digits: Vec::new() }
+    }
+
+    pub fn line(&mut self, table: &Table, row: usize, depth: usize) -> Line {
+        let mut line = Line::new();
+        self.row(table, row, depth, |kind, shown| line.push((kind, shown.to_owned())));
         line
     }
 
-    pub fn fill(&mut self, table: &Table, row: usize, depth: usize, step: &'static str) {
-        if !Arc::ptr_eq(&self.columns.0, &table.columns) {
-            self.columns = (table.columns.clone(), table.columns_for_people().map(|(index, _)| index).collect());
+    /// Gives `each` the cells of the entry, if it is a line of `tree`.
+    #[inline]
+    pub fn entry(&mut self, entry: Entry, tree: &Table, each: impl FnMut(Kind, &str)) -> Part {
+        match entry {
+            Entry::Row { table, row, depth, .. } => self.row(table, row, depth, each),
+            Entry::End { omitted: 0, .. } => return Part::Nothing,
+            Entry::End { omitted, depth: 0, .. } => return Part::Closing(outline::omission(omitted)),
+            Entry::End { omitted, depth, .. } => self.omission(tree, omitted, depth, each),
         }
-        self.cells.kinds.clear();
-        self.cells.text.clear();
-        self.cells.indentation = Some((depth, step));
-        table.read(row, &self.columns.1, &mut self.cells);
+        Part::Line
     }
 
-    pub fn titles(table: &Table) -> Self {
-        let mut line = Self::default();
-        table.columns_for_people().for_each(|(_, column)| line.cells.value(column.title.into()));
-        line
+    fn row(&mut self, table: &Table, row: usize, depth: usize, each: impl FnMut(Kind, &str)) {
+        table.read(row, &table.columns.for_people, &mut Cells { speller: self, depth, each });
     }
 
     /// The row that stands for those left out of a tree's branch.
-    pub fn omission(tree: &Table, count: usize, depth: usize, step: &'static str) -> Self {
-        let label = tree.label_column().or(tree.columns_for_people().next().map(|(first, _)| first));
-        let mut cells = Cells { indentation: Some((depth, step)), ..Cells::default() };
+    fn omission(&mut self, tree: &Table, count: usize, depth: usize, each: impl FnMut(Kind, &str)) {
+        let (columns, mut cells) = (&tree.columns.for_people, Cells { speller: self, depth, each });
+        let label = tree.label_column().or(columns.first().copied());
         let note = || format!("… {} more", text::count(count as u64));
-        tree.columns_for_people().for_each(|(column, _)| cells.value((label == Some(column)).then(note).into()));
-        Self { cells, ..Self::default() }
-    }
-
-    #[inline]
-    pub fn cells(&self) -> impl Iterator<Item = (Kind, &str)> {
-        let (Cells { kinds, text, .. }, mut start) = (&self.cells, 0);
-        kinds.iter().map(move |&(kind, end)| (kind, &text[std::mem::replace(&mut start, end)..end]))
+        columns.iter().for_each(|&column| cells.value((label == Some(column)).then(note).into()));
     }
 }
 
-impl Cells {
-    #[inline]
-    fn indent(&mut self) {
-        if let Some((depth, step)) = self.indentation.take() {
-            outline::push_indentation(&mut self.text, depth, step);
-        }
-    }
+struct Cells<'a, F> {
+    speller: &'a mut Speller,
+    /// It indents the first cell that holds text, and is 0 from then on.
+    depth: usize,
+    each: F,
 }
 
-impl CellReader for Cells {
+impl<F: FnMut(Kind, &str)> CellReader for Cells<'_, F> {
     fn value(&mut self, value: Value) {
-        if matches!(value, Value::Text(_) | Value::Private { .. }) {
-            self.indent();
+        match &value {
+            Value::Text(text) => self.text(text, None),
+            Value::Private { text, .. } => self.text(text, Some("")),
+            _ => {
+                self.speller.text.clear();
+                value.push_shown(&mut self.speller.text);
+                (self.each)(Kind::of(&value), &self.speller.text);
+            }
         }
-        value.push_shown(&mut self.text);
-        self.kinds.push((Kind::of(&value), self.text.len()));
     }
 
     fn reference(&mut self, origin: Origin) {
-        self.spelling.clear();
-        origin.push_to(&mut self.spelling);
-        self.text += text::ascii(&self.spelling).unwrap_or_default();
-        self.kinds.push((Kind::Reference, self.text.len()));
+        self.speller.digits.clear();
+        origin.push_to(&mut self.speller.digits);
+        (self.each)(Kind::Reference, text::ascii(&self.speller.digits).unwrap_or_default());
     }
 
     fn text(&mut self, text: &str, redacted: Option<&'static str>) {
-        self.indent();
-        self.text += &text::printable(text);
-        self.kinds.push((if redacted.is_some() { Kind::Private } else { Kind::Other }, self.text.len()));
+        let (kind, shown) = (if redacted.is_some() { Kind::Private } else { Kind::Other }, text::printable(text));
+        let Speller { step, text: indented, .. } = self.speller;
+        let shown = match std::mem::take(&mut self.depth) {
+            0 => &*shown,
+            depth => {
+                indented.clear();
+                outline::push_indentation(indented, depth, step);
+                *indented += &shown;
+                indented
+            }
+        };
+        (self.each)(kind, shown);
     }
 }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::line::{Kind, Line};
+use super::line::{Kind, Part, Speller};
 use super::outline;
-use super::walk::{Entry, Walk};
+use super::walk::Walk;
 use crate::report::{Column, Report, Section, Table};
 use crate::text;
 
@@ -58,73 +58,60 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
         return writeln!(out, "{}", escaped(&table.when_empty));
     }
     let columns = || table.columns_for_people();
-    let mut text = String::new();
-    write_line(out, &mut text, columns().map(|(_, column)| column.title), String::push_str)?;
     let rules = columns().map(|(index, _)| table.cell(0, index).amount().map_or("---", |_| "--:"));
-    write_line(out, &mut text, rules, String::push_str)?;
+    for cells in [columns().map(|(_, column)| column.title).collect::<Vec<_>>(), rules.collect()] {
+        writeln!(out, "| {} |", cells.join(" | "))?;
+    }
     Walk::new(table, limit).write(out, |batch, out| {
-        let (mut line, mut text) = (Line::default(), String::new());
+        let mut speller = Speller::new(TREE_STEP);
         batch.for_each(|entry| {
-            match entry {
-                Entry::Row { table, row, depth, .. } => line.fill(table, row, depth, TREE_STEP),
-                Entry::End { omitted: 0, .. } => return Ok(()),
-                Entry::End { omitted, depth: 0, .. } => return writeln!(out, "\n{}", outline::omission(omitted)),
-                Entry::End { omitted, depth, .. } => line = Line::omission(table, omitted, depth, TREE_STEP),
+            let mut columns = columns();
+            let push = |kind, shown: &str| {
+                columns.next().into_iter().for_each(|(_, column)| push_cell(out, column, kind, shown))
+            };
+            match speller.entry(entry, table, push) {
+                Part::Line => out.write_all(b"|\n"),
+                Part::Closing(note) => writeln!(out, "\n{note}"),
+                Part::Nothing => Ok(()),
             }
-            write_line(out, &mut text, columns().zip(line.cells()), |text, ((_, column), cell)| {
-                push_cell(text, column, cell)
-            })
         })
     })
 }
 
-/// `text` is only room to work in.
-fn write_line<T>(
-    out: &mut dyn Write,
-    text: &mut String,
-    cells: impl Iterator<Item = T>,
-    push: impl Fn(&mut String, T),
-) -> io::Result<()> {
-    text.clear();
-    for cell in cells {
-        *text += "| ";
-        push(text, cell);
-        text.push(' ');
-    }
-    *text += "|\n";
-    out.write_all(text.as_bytes())
-}
-
-fn push_cell(line: &mut String, column: &Column, (kind, shown): (Kind, &str)) {
+#[inline]
+fn push_cell(out: &mut Vec<u8>, column: &Column, kind: Kind, shown: &str) {
+    let mut push = |text: &str| out.extend_from_slice(text.as_bytes());
+    push("| ");
     match (kind, column.share(kind.amount())) {
-        (_, Some(share)) => line.extend([shown, " (", &text::percent(share), ")"]),
-        (Kind::Reference, _) => line.extend(["`", shown, "`"]),
-        _ => push_escaped(line, shown),
+        (_, Some(share)) => [shown, " (", &text::percent(share), ")"].into_iter().for_each(push),
+        (Kind::Reference, _) => ["`", shown, "`"].into_iter().for_each(push),
+        _ => for_each_escaped(shown, push),
     }
+    out.push(b' ');
 }
 
 /// Text that makes no markup, link, mention or formula.
 fn escaped(text: &str) -> String {
     let mut safe = String::new();
-    push_escaped(&mut safe, &text::printable(text));
+    for_each_escaped(&text::printable(text), |piece| safe += piece);
     safe
 }
 
-fn push_escaped(safe: &mut String, text: &str) {
-    let (bytes, mut copied, mut next) = (text.as_bytes(), 0, 0);
-    while let Some(plain) = bytes[next..].iter().position(|&byte| IS_SPECIAL[usize::from(byte)]) {
-        let index = next + plain;
-        next = index + 1;
-        let (escape, resume) = match bytes[index] {
-            b'<' => ("&lt;", next),
-            b'>' => ("&gt;", next),
-            b'&' => ("&amp;", next),
-            b':' if !text[index..].starts_with("://") => continue,
-            b'.' if !text[..index].ends_with("www") => continue,
+#[inline]
+fn for_each_escaped(text: &str, mut push: impl FnMut(&str)) {
+    let mut copied = 0;
+    for (index, byte) in text.bytes().enumerate().filter(|&(_, byte)| IS_SPECIAL[usize::from(byte)]) {
+        let (escape, resume) = match byte {
+            b'<' => ("&lt;", index + 1),
+            b'>' => ("&gt;", index + 1),
+            b'&' => ("&amp;", index + 1),
+            b':' if !text.as_bytes()[index..].starts_with(b"://") => continue,
+            b'.' if !text.as_bytes()[..index].ends_with(b"www") => continue,
             _ => ("\\", index),
         };
-        safe.extend([&text[copied..index], escape]);
+        push(&text[copied..index]);
+        push(escape);
         copied = resume;
     }
-    *safe += &text[copied..];
+    push(&text[copied..]);
 }

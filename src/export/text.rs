@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::line::{Kind, Line};
+use super::line::{Kind, Line, Part, Speller};
 use super::outline;
 use super::walk::{Entry, Walk};
 use crate::report::{Column, Facts, Report, Section, Shape, Table};
@@ -46,8 +46,7 @@ fn write_outline(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io
     let write_entry = |entry: Entry, out: &mut Vec<u8>| {
         let (line, depth) = match entry {
             Entry::Row { table, row, depth, .. } => {
-                let line = Line::of(table, row, 0, "");
-                let cells = line.cells().filter(|&(kind, _)| kind != Kind::Absent);
+                let cells = Speller::new("").line(table, row, 0).into_iter().filter(|&(kind, _)| kind != Kind::Absent);
                 (cells.map(|(_, shown)| shown).collect::<Vec<_>>().join(": "), depth)
             }
             Entry::End { omitted: 0, .. } => return Ok(()),
@@ -82,51 +81,46 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
     if table.is_empty() {
         return writeln!(out, "{MARGIN}{}", text::printable(&table.when_empty));
     }
-    let (mut walk, mut measured, mut closing) = (Walk::new(table, limit), Vec::new(), None);
+    let (mut walk, mut speller, mut measured, mut closing) =
+        (Walk::new(table, limit), Speller::new(TREE_STEP), Vec::new(), None);
     while measured.len() < MEASURED_ROWS {
-        let mut line = Line::default();
-        match walk.next(|entry| part_of(entry, table, &mut line)) {
+        let mut line = Line::new();
+        match walk.next(|entry| speller.entry(entry, table, |kind, shown| line.push((kind, shown.to_owned())))) {
             Some(Part::Line) => measured.push(line),
-            Some(Part::Closing(note)) => closing = Some(note),
+            Some(part @ Part::Closing(_)) => closing = Some(part),
             Some(Part::Nothing) => {}
             None => break,
         }
     }
     let (grid, mut first_lines) = (Grid::fitting(table, &measured), Vec::new());
-    std::iter::once(&Line::titles(table)).chain(&measured).for_each(|line| grid.write(line, &mut first_lines));
-    first_lines.extend(closing.unwrap_or_default().bytes());
+    let titles = table.columns_for_people().map(|(_, column)| (Kind::Other, column.title.to_owned())).collect();
+    for line in [titles].iter().chain(&measured) {
+        let start = first_lines.len();
+        grid.columns.iter().zip(line).for_each(|(slot, (kind, shown))| slot.write(*kind, shown, &mut first_lines));
+        finish(Part::Line, start, &mut first_lines);
+    }
+    finish(closing.unwrap_or(Part::Nothing), 0, &mut first_lines);
     out.write_all(&first_lines)?;
     walk.write(out, |batch, out| {
-        let mut line = Line::default();
+        let mut speller = Speller::new(TREE_STEP);
         batch.for_each(|entry| {
-            match part_of(entry, table, &mut line) {
-                Part::Line => grid.write(&line, out),
-                Part::Closing(note) => out.extend(note.bytes()),
-                Part::Nothing => {}
-            }
+            let (start, mut slots) = (out.len(), grid.columns.iter());
+            let write = |kind, shown: &str| slots.next().into_iter().for_each(|slot| slot.write(kind, shown, out));
+            finish(speller.entry(entry, table, write), start, out);
             Ok(())
         })
     })
 }
 
-enum Part {
-    Line,
-    /// What follows the table.
-    Closing(String),
-    Nothing,
-}
-
-/// Fills `line` if the entry is one.
-fn part_of(entry: Entry, tree: &Table, line: &mut Line) -> Part {
-    match entry {
-        Entry::Row { table, row, depth, .. } => line.fill(table, row, depth, TREE_STEP),
-        Entry::End { omitted: 0, .. } => return Part::Nothing,
-        Entry::End { omitted, depth: 0, .. } => {
-            return Part::Closing(format!("{MARGIN}{}\n", outline::omission(omitted)));
-        }
-        Entry::End { omitted, depth, .. } => *line = Line::omission(tree, omitted, depth, TREE_STEP),
+/// The cells of a line are in `out` from `start`.
+#[inline]
+fn finish(part: Part, start: usize, out: &mut Vec<u8>) {
+    match part {
+        Part::Line => out.truncate(start + out[start..].trim_ascii_end().len()),
+        Part::Closing(note) => out.extend([MARGIN, &note].concat().bytes()),
+        Part::Nothing => return,
     }
-    Part::Line
+    out.push(b'\n');
 }
 
 struct Grid<'a> {
@@ -146,8 +140,7 @@ impl<'a> Grid<'a> {
     fn fitting(table: &'a Table, lines: &[Line]) -> Self {
         let indented = table.label_column().filter(|_| table.export_depth > 0 && table.children(0).is_some());
         let slot = |(index, (key, column)): (usize, (usize, &'a Column))| {
-            let cells =
-                lines.iter().filter_map(|line| line.cells().nth(index)).filter(|&(kind, _)| kind != Kind::Absent);
+            let cells = lines.iter().filter_map(|line| line.get(index)).filter(|(kind, _)| *kind != Kind::Absent);
             let widest = cells.clone().map(|(_, shown)| shown.width()).max();
             let is_sampled = lines.len() == MEASURED_ROWS;
             // A tree's names get room for their indentation too.
@@ -169,31 +162,40 @@ impl<'a> Grid<'a> {
         }
         Self { columns }
     }
+}
 
-    fn write(&self, line: &Line, out: &mut Vec<u8>) {
-        let start = out.len();
-        for (slot, (kind, shown)) in self.columns.iter().zip(line.cells()) {
-            let Some(width) = slot.width else { continue };
-            out.extend_from_slice(MARGIN.as_bytes());
-            push_padded(out, &text::clipped(shown, slot.max_width), width, slot.is_numeric);
-            if slot.column.share_of.is_some() {
-                let share = slot.column.share(kind.amount());
-                push_padded(out, &share.map(text::percent).unwrap_or_default(), " 100.0%".len(), true);
-                if slot.has_bar {
-                    out.push(b' ');
-                    push_padded(out, &text::filled_part(share.unwrap_or(0.0), BAR_WIDTH), BAR_WIDTH, false);
-                }
+impl Slot<'_> {
+    #[inline]
+    fn write(&self, kind: Kind, shown: &str, out: &mut Vec<u8>) {
+        let Some(width) = self.width else { return };
+        push_padded(out, MARGIN.len(), &text::clipped(shown, self.max_width), width, self.is_numeric);
+        if self.column.share_of.is_some() {
+            let share = self.column.share(kind.amount());
+            push_padded(out, 0, &share.map(text::percent).unwrap_or_default(), " 100.0%".len(), true);
+            if self.has_bar {
+                push_padded(out, 1, &text::filled_part(share.unwrap_or(0.0), BAR_WIDTH), BAR_WIDTH, false);
             }
         }
-        out.truncate(start + out[start..].trim_ascii_end().len());
-        out.push(b'\n');
     }
 }
 
 #[inline(always)]
-fn push_padded(out: &mut Vec<u8>, shown: &str, width: usize, is_aligned_right: bool) {
+fn push_padded(out: &mut Vec<u8>, margin: usize, shown: &str, width: usize, is_aligned_right: bool) {
     let used = if width == 0 { 0 } else { text::ascii(shown.as_bytes()).map_or_else(|| shown.width(), str::len) };
-    let (start, padding) = (out.len(), width.saturating_sub(used));
-    out.resize(start + padding + shown.len(), b' ');
-    out[start + if is_aligned_right { padding } else { 0 }..][..shown.len()].copy_from_slice(shown.as_bytes());
+    let padding = width.saturating_sub(used);
+    push_spaces(out, margin + if is_aligned_right { padding } else { 0 });
+    out.extend_from_slice(shown.as_bytes());
+    if !is_aligned_right {
+        push_spaces(out, padding);
+    }
+}
+
+/// Copies of fixed length need no call.
+#[inline(always)]
+fn push_spaces(out: &mut Vec<u8>, count: usize) {
+    let end = out.len() + count;
+    while out.len() < end {
+        out.extend_from_slice(&[b' '; 32]);
+    }
+    out.truncate(end);
 }

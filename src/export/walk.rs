@@ -1,20 +1,15 @@
 //! A table and the tables below its rows, in reading order, and written on all cores.
 
-use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::ops::Range;
 
-use rayon::prelude::*;
-
-use crate::overlap::while_writing;
+use crate::overlap::write_in_order;
 use crate::report::Table;
 
 /// How many entries one thread renders before the rest of its walk is shared out again.
-const BATCH: usize = 512;
-/// How many batches are rendered, and so held in memory, at a time.
-const BATCHES_PER_THREAD: usize = 32;
-/// Room for nearly any batch, so that it need not be moved while it grows.
-const BATCH_BYTES: usize = 240 * BATCH;
+const BATCH: usize = 2048;
+/// How many rows of a long table one thread takes at a time.
+const ROWS_A_TURN: usize = 256;
 /// How many rows are prefetched together.
 const RUN: usize = 32;
 
@@ -56,12 +51,6 @@ struct Level {
 /// The next entries of a walk, for one thread to render.
 pub struct Batch<'a>(&'a mut Walk);
 
-/// A stretch of the output: what has been rendered of it, and then what has not.
-struct Piece {
-    bytes: Vec<u8>,
-    rest: Walk,
-}
-
 pub fn shown_rows(table: &Table, limit: Option<usize>) -> usize {
     table.len().min(limit.unwrap_or(table.top_rows))
 }
@@ -72,9 +61,10 @@ impl Level {
         Self { rows, cold: 0, table, depth, has_the_end: true }
     }
 
-    fn halves(self) -> impl Iterator<Item = Self> {
-        let middle = self.rows.start + self.rows.len() / 2;
-        let first = Some(self.rows.start..middle).filter(|rows| !rows.is_empty());
+    /// Its first `count` rows, if any, and the rest.
+    fn split(self, count: usize) -> impl Iterator<Item = Self> {
+        let middle = self.rows.start + count;
+        let first = (count > 0).then_some(self.rows.start..middle);
         let first = first.map(|rows| Self { table: self.table.clone(), rows, has_the_end: false, ..self });
         first.into_iter().chain([Self { rows: middle..self.rows.end, ..self }])
     }
@@ -123,61 +113,57 @@ impl Walk {
         }
     }
 
-    /// Writes the rest of the walk, in order. Nothing tells how much is below a row, so each thread goes on for a batch,
-    /// and what is then left of its walk is cut up for all.
+    /// Writes the rest of the walk, in order.
     pub fn write(
-        self,
+        mut self,
         out: &mut dyn Write,
         render: impl Fn(Batch, &mut Vec<u8>) -> io::Result<()> + Sync,
     ) -> io::Result<()> {
-        let mut pieces = VecDeque::from([Piece { bytes: Vec::new(), rest: self }]);
-        while !pieces.is_empty() {
-            let finished: Vec<Piece> =
-                std::iter::from_fn(|| pieces.pop_front_if(|piece| piece.is_finished())).collect();
-            let (mut wave, mut unfinished) = (Vec::new(), 0);
-            while unfinished < BATCHES_PER_THREAD * rayon::current_num_threads()
-                && let Some(piece) = pieces.pop_front()
-            {
-                unfinished += usize::from(!piece.is_finished());
-                wave.push(piece);
-            }
-            let unfinished = wave.par_iter_mut().with_max_len(1).filter(|piece| !piece.is_finished());
-            while_writing(out, finished.iter().map(|piece| &piece.bytes[..]), || {
-                unfinished.try_for_each(|piece| piece.advance(&render))
-            })??;
-            let cut_up: Vec<Piece> = wave.into_iter().flat_map(Piece::cut_up).collect();
-            cut_up.into_iter().rev().for_each(|piece| pieces.push_front(piece));
+        // Most tables end here, and need no other thread.
+        let mut first = Vec::new();
+        render(Batch(&mut self), &mut first)?;
+        out.write_all(&first)?;
+        write_in_order(self.cut_up(), |walk, bytes| walk.advance(bytes, &render), |bytes| out.write_all(bytes))
+    }
+
+    /// Nothing tells how much is below a row, so a thread goes on for a batch, and returns what is then left for all.
+    fn advance(
+        mut self,
+        bytes: &mut Vec<u8>,
+        render: impl Fn(Batch, &mut Vec<u8>) -> io::Result<()>,
+    ) -> io::Result<Vec<Self>> {
+        if let Some(long) = self.open.pop_if(|level| level.rows.len() > ROWS_A_TURN) {
+            // A lazy table may sort its rows when first asked, and a second thread could only wait for that.
+            long.table.prefetch(long.rows.start..long.rows.start + 1);
+            return Ok(self.rules.walks(long.split(ROWS_A_TURN)));
         }
-        Ok(())
+        if let [Level { table, .. }] = &mut self.open[..]
+            && let Some(unshared) = table.unshared()
+        {
+            *table = unshared;
+        }
+        render(Batch(&mut self), bytes).map(|()| self.cut_up())
+    }
+
+    /// Each of the walks has one level.
+    fn cut_up(self) -> Vec<Self> {
+        let halves = |level: Level| {
+            let half = level.rows.len() / 2;
+            level.split(if half > ROWS_A_TURN { 0 } else { half })
+        };
+        self.rules.walks(self.open.into_iter().rev().flat_map(halves))
+    }
+}
+
+impl Rules {
+    fn walks(self, levels: impl Iterator<Item = Level>) -> Vec<Walk> {
+        levels.map(|level| Walk { open: vec![level], rules: self }).collect()
     }
 }
 
 impl Batch<'_> {
     pub fn for_each(self, mut visit: impl FnMut(Entry) -> io::Result<()>) -> io::Result<()> {
         std::iter::from_fn(|| self.0.next(&mut visit)).take(BATCH).collect()
-    }
-}
-
-impl Piece {
-    fn is_finished(&self) -> bool {
-        self.rest.open.is_empty()
-    }
-
-    fn advance(&mut self, render: impl Fn(Batch, &mut Vec<u8>) -> io::Result<()>) -> io::Result<()> {
-        if let [Level { table, .. }] = &mut self.rest.open[..]
-            && let Some(unshared) = table.unshared()
-        {
-            *table = unshared;
-        }
-        self.bytes.reserve(BATCH_BYTES);
-        render(Batch(&mut self.rest), &mut self.bytes).map(|()| self.bytes.shrink_to_fit())
-    }
-
-    fn cut_up(self) -> impl Iterator<Item = Self> {
-        let Self { bytes, rest: Walk { open, rules } } = self;
-        let piece = move |bytes, open| Self { bytes, rest: Walk { open, rules } };
-        let rest = open.into_iter().rev().flat_map(Level::halves).map(move |level| piece(Vec::new(), vec![level]));
-        std::iter::once(piece(bytes, Vec::new())).chain(rest)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::graph::{
     Edge, EdgeFlag, EdgeIndex, EdgeKind, EdgeName, Graph, Location, NameId, NodeFlag, NodeIndex, NodeKind, Source,
     write_quoted,
 };
-use crate::overlap::while_writing;
+use crate::overlap::write_in_order;
 use crate::progress::Stage;
 use crate::text::push_decimal;
 
@@ -20,8 +20,6 @@ const NODE_FIELDS: [&str; 6] = ["type", "name", "id", "self_size", "edge_count",
 const RECENT_NAMES: usize = 251;
 const DETACHED: u64 = 2;
 const BATCH_NODES: usize = 16_384;
-/// How many batches' text is held at once, for each thread.
-const BATCHES_PER_THREAD: usize = 4;
 
 /// Strings as JSON, each after a comma. Every batch has a table of its own: a string may stand twice in a snapshot,
 /// unless it names a class.
@@ -147,17 +145,12 @@ fn write_array(
     format: impl Fn(&Batch, &mut Vec<u8>) + Sync,
 ) -> io::Result<()> {
     write!(out, ",\n\"{name}\":[")?;
-    let wave_size = rayon::current_num_threads() * BATCHES_PER_THREAD;
-    let (mut texts, mut finished) = (vec![Vec::new(); wave_size], vec![Vec::new(); wave_size]);
+    let make = |batch, text: &mut Vec<u8>| {
+        format(batch, text);
+        Ok(Vec::new())
+    };
     let mut leading_comma = 1;
-    // The empty wave gives the last one its turn to be written.
-    for wave in batches.chunks(wave_size).chain([&[][..]]) {
-        texts.iter_mut().for_each(Vec::clear);
-        let parts =
-            finished.iter().filter(|text| !text.is_empty()).map(|text| &text[std::mem::take(&mut leading_comma)..]);
-        while_writing(out, parts, || wave.par_iter().zip(&mut texts).for_each(|(batch, text)| format(batch, text)))?;
-        std::mem::swap(&mut texts, &mut finished);
-    }
+    write_in_order(batches.iter().collect(), make, |text| out.write_all(&text[std::mem::take(&mut leading_comma)..]))?;
     out.write_all(b"]")
 }
 

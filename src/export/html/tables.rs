@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::escaped;
-use crate::export::line::{Kind, Line};
+use crate::export::line::{Kind, Line, Speller};
 use crate::export::outline;
 use crate::export::walk::{Entry, Walk};
 use crate::report::{Column, Table, Tone};
@@ -38,7 +38,7 @@ fn write_rows(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::R
     }
     let is_tree = table.export_depth > 0 && table.children(0).is_some();
     let (rows, closing) = shown_rows(table, limit, is_tree);
-    let of_column = |index: usize| rows.iter().filter_map(move |(_, line)| Some(line.cells().nth(index)?.0));
+    let of_column = |index: usize| rows.iter().filter_map(move |(_, line)| Some(line.get(index)?.0));
     let columns = table.columns_for_people().map(|(_, column)| column).enumerate();
     let columns: Vec<_> = columns.filter(|&(index, _)| of_column(index).any(|cell| cell != Kind::Absent)).collect();
 
@@ -53,9 +53,8 @@ fn write_rows(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::R
     }
     writeln!(out, "<tbody>")?;
     for (tone, line) in &rows {
-        let cells: Vec<_> = line.cells().collect();
         write!(out, "<tr{}>", tone_class(*tone))?;
-        columns.iter().try_for_each(|&(index, column)| write_cell(column, cells[index], out))?;
+        columns.iter().try_for_each(|&(index, column)| write_cell(column, &line[index], out))?;
         writeln!(out)?;
     }
     writeln!(out, "</table></div>")?;
@@ -72,7 +71,7 @@ fn shown_rows(table: &Table, limit: Option<usize>, is_tree: bool) -> (Vec<(Tone,
                 closing = Some("… and more (--limit N shows more)".to_owned());
             }
             Entry::Row { table, row, depth, .. } => {
-                rows.push((table.tone(row), Line::of(table, row, depth, TREE_STEP)));
+                rows.push((table.tone(row), Speller::new(TREE_STEP).line(table, row, depth)));
             }
             Entry::End { omitted: omitted @ 1.., depth: 0, .. } => closing = Some(outline::omission(omitted)),
             Entry::End { .. } => {}
@@ -91,7 +90,7 @@ fn tone_class(tone: Tone) -> &'static str {
     }
 }
 
-fn write_cell(column: &Column, (kind, text): (Kind, &str), out: &mut dyn Write) -> io::Result<()> {
+fn write_cell(column: &Column, (kind, text): &(Kind, String), out: &mut dyn Write) -> io::Result<()> {
     let shown = escaped(text);
     match kind {
         Kind::Amount(amount) => write!(out, "<td class=\"number\" data-amount=\"{amount}\">{shown}")?,

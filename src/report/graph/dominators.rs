@@ -1,17 +1,19 @@
 //! The dominator tree, in which a long chain of one class is one row.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{GraphReports, cells};
-use crate::graph::{Analysis, EdgeIndex, EdgeKind, NodeIndex, column};
+use crate::graph::{Analysis, EdgeIndex, EdgeKind, NodeIndex, Retention, column};
 use crate::report::{Audience, Branches, CellReader, Report, Shape, Table, Value, View};
 use crate::text;
 
 /// Shorter chains are ordinary nesting.
-const MIN_CHAIN: usize = 5;
+const MIN_CHAIN: u32 = 5;
 /// How many objects of other classes may lie between two links, as a reaction does between two promises.
 const MAX_GAP: usize = 3;
 /// Text shows a row if it retains one part in this many of what the whole tree does, and at least so many rows.
@@ -19,18 +21,17 @@ const SHOWN_SHARE: u64 = 100;
 const MIN_SHOWN_ROWS: usize = 3;
 /// The most objects that a small span retains, and the most edges that it has.
 const SMALL_SPAN: usize = 64;
-/// Room for the rows below most small spans.
-const USUAL_ROWS: usize = 8;
+
 /// A shorter level is sorted again in no time.
 const MIN_KEPT_ROWS: usize = 1000;
 
 /// An object, or a chain from it down through the largest child of each.
 #[derive(Clone, Copy)]
 struct Span {
-    first: usize,
-    last: usize,
+    /// The positions of its first object and its last.
+    ends: [u32; 2],
     /// How many objects of the first one's class it has.
-    links: usize,
+    links: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +47,7 @@ struct Row {
 impl Row {
     /// The levels of a small span are too short to prefetch one by one, so they come with its first row.
     fn prefetched_nodes<'h>(&self, heap: &'h Analysis) -> &'h [NodeIndex] {
-        match &heap.retention().nodes()[heap.retention().run(self.span.first)] {
+        match &heap.retention().nodes()[heap.retention().run(self.span.first())] {
             _ if self.is_in_small_span => &[],
             all if all.len() <= SMALL_SPAN => all,
             all => &all[..1],
@@ -56,12 +57,23 @@ impl Row {
 
 impl Span {
     fn single(position: usize) -> Self {
-        Self { first: position, last: position, links: 1 }
+        Self { ends: [position as u32; 2], links: 1 }
+    }
+
+    fn first(self) -> usize {
+        self.ends[0] as usize
+    }
+
+    fn last(self) -> usize {
+        self.ends[1] as usize
     }
 
     #[inline]
     fn from(heap: &Analysis, first: usize) -> Self {
-        if heap.retention().run(first).len() < MIN_CHAIN { Self::single(first) } else { Self::chain(heap, first) }
+        // Every link but the last has children. Counting those is quick, as it takes no look at any class.
+        let retention = heap.retention();
+        let mut parents = retention.run(first).filter(|&position| retention.run(position).len() > 1);
+        if parents.nth(MIN_CHAIN as usize - 2).is_some() { Self::chain(heap, first) } else { Self::single(first) }
     }
 
     fn chain(heap: &Analysis, first: usize) -> Self {
@@ -71,63 +83,79 @@ impl Span {
             |&position: &usize| retention.children(position).max_by_key(|&child| retention.retained_at(child));
         let mut chain = Self::single(first);
         loop {
-            let mut below = std::iter::successors(Some(chain.last), largest).skip(1).take(MAX_GAP + 1);
+            let mut below = std::iter::successors(Some(chain.last()), largest).skip(1).take(MAX_GAP + 1);
             let Some(next) = below.find(|&position| classes.of(retention.node_at(position)) == class) else { break };
-            chain = Self { last: next, links: chain.links + 1, ..chain };
+            (chain.ends[1], chain.links) = (next as u32, chain.links + 1);
         }
         if chain.links >= MIN_CHAIN { chain } else { Self::single(first) }
     }
 
-    /// The positions from the first to the last, with the objects between the links.
-    fn members(self, heap: &Analysis) -> impl Iterator<Item = usize> + '_ {
-        let retention = heap.retention();
-        std::iter::successors(Some(self.first), move |&position| {
-            let leads_on = |&child: &usize| retention.run(child).contains(&self.last);
-            (position != self.last).then(|| retention.children(position).find(leads_on)).flatten()
+    /// In the order of their positions, its members and what they dominate immediately, each with whether it is a member.
+    /// The objects between the links are members too.
+    fn outline(self, retention: &Retention) -> impl Iterator<Item = (usize, bool)> + '_ {
+        let Range { mut start, end } = retention.run(self.first());
+        std::iter::from_fn(move || {
+            let run = retention.run(Some(start).filter(|&start| start < end)?);
+            let is_member = run.contains(&self.last());
+            start = if is_member { run.start + 1 } else { run.end };
+            Some((run.start, is_member))
         })
     }
 
+    fn members(self, retention: &Retention) -> impl Iterator<Item = NodeIndex> + '_ {
+        let to_last = self.outline(retention).take_while(move |&(position, _)| position <= self.last());
+        to_last.filter(|&(_, is_member)| is_member).map(|(position, _)| retention.node_at(position))
+    }
+
     /// What the members dominate besides each other.
-    fn below(self, heap: &Analysis) -> impl Iterator<Item = usize> + '_ {
-        let retention = heap.retention();
-        let children = self.members(heap).flat_map(|member| retention.children(member));
-        children.filter(move |&child| !retention.run(child).contains(&self.last))
+    fn below(self, retention: &Retention) -> impl Iterator<Item = u32> + '_ {
+        self.outline(retention).filter(|&(_, is_member)| !is_member).map(|(position, _)| position as u32)
     }
 
-    /// Nearly all are. Indexing their rows, or putting them off, costs more than it saves.
+    /// Nearly all are. Putting off their rows costs more than it saves.
     fn is_small(self, heap: &Analysis) -> bool {
-        let edge_count = |member| heap.graph().edges(heap.retention().node_at(member)).len();
-        heap.retention().run(self.first).len() <= SMALL_SPAN
-            && self.members(heap).map(edge_count).sum::<usize>() <= SMALL_SPAN
+        let edge_counts = self.members(heap.retention()).map(|member| heap.graph().edge_range(member).len());
+        heap.retention().run(self.first()).len() <= SMALL_SPAN && edge_counts.sum::<usize>() <= SMALL_SPAN
     }
 
-    /// `count` is how many there are, and is not known of a small span.
-    fn rows(self, heap: &Analysis, count: Option<usize>) -> Vec<Row> {
-        let (retention, is_small) = (heap.retention(), count.is_none());
-        let row = |position| Row {
+    fn small_rows(self, heap: &Analysis) -> Vec<Row> {
+        let positions: SmallVec<[u32; SMALL_SPAN]> = self.below(heap.retention()).collect();
+        self.rows(heap, &positions, true, |rows, node| rows.iter().position(|row| row.node == node))
+    }
+
+    fn many_rows(self, heap: &Analysis, positions: &[u32]) -> Vec<Row> {
+        let (retention, run) = (heap.retention(), heap.retention().run(self.first()));
+        self.rows(heap, positions, false, |_, node| {
+            let position = Some(retention.position(node)).filter(|position| run.contains(position))?;
+            positions.binary_search(&(position as u32)).ok()
+        })
+    }
+
+    /// `find` is given the rows while they are in the order of `positions`.
+    fn rows(
+        self,
+        heap: &Analysis,
+        positions: &[u32],
+        is_in_small_span: bool,
+        find: impl Fn(&[Row], NodeIndex) -> Option<usize>,
+    ) -> Vec<Row> {
+        let (retention, mut rows) = (heap.retention(), column::reserved(positions.len()));
+        rows.extend(positions.iter().map(|&position| position as usize).map(|position| Row {
             span: Self::from(heap, position),
             node: retention.node_at(position),
             retained: retention.retained_at(position),
             edge: None,
-            is_in_small_span: is_small,
-        };
-        let mut rows: Vec<Row> = column::reserved(count.unwrap_or(USUAL_ROWS));
-        self.below(heap).for_each(|position| rows.push(row(position)));
-        let indexes: Option<FxHashMap<NodeIndex, usize>> =
-            (!is_small).then(|| rows.iter().map(|row| row.node).zip(0..).collect());
-        for from in self.members(heap).map(|member| retention.node_at(member)) {
+            is_in_small_span,
+        }));
+        for from in self.members(retention) {
             // From last to first, so that the first of several edges to one object names it.
             for edge in heap.graph().edges(from).rev().filter(|edge| !edge.tag.is(EdgeKind::Weak)) {
-                let index = match &indexes {
-                    Some(indexes) => indexes.get(&edge.target).copied(),
-                    None => rows.iter().position(|row| row.node == edge.target),
-                };
-                if let Some(index) = index {
+                if let Some(index) = find(&rows, edge.target) {
                     rows[index].edge = Some((from, edge.index));
                 }
             }
         }
-        rows.sort_by_key(|row| (Reverse(row.retained), row.span.first));
+        rows.sort_by_key(|row| Reverse(row.retained));
         rows
     }
 }
@@ -136,7 +164,7 @@ impl Span {
 struct Level {
     heap: Arc<Analysis>,
     above: Span,
-    len: usize,
+    positions: Vec<u32>,
     /// How many of them text shows.
     large: usize,
     rows: OnceLock<Vec<Row>>,
@@ -144,14 +172,14 @@ struct Level {
 
 impl Level {
     fn new(heap: &Arc<Analysis>, above: Span, whole: u64) -> Self {
-        let count =
-            |(len, large), child| (len + 1, large + usize::from(is_large(heap.retention().retained_at(child), whole)));
-        let (len, large) = above.below(heap).fold((0, 0), count);
-        Self { heap: heap.clone(), above, len, large, rows: OnceLock::new() }
+        let retention = heap.retention();
+        let positions: Vec<u32> = above.below(retention).collect();
+        let large = positions.iter().filter(|&&child| is_large(retention.retained_at(child as usize), whole)).count();
+        Self { heap: heap.clone(), above, positions, large, rows: OnceLock::new() }
     }
 
     fn row(&self, index: usize) -> Row {
-        self.rows.get_or_init(|| self.above.rows(&self.heap, Some(self.len)))[index]
+        self.rows.get_or_init(|| self.above.many_rows(&self.heap, &self.positions))[index]
     }
 }
 
@@ -165,25 +193,25 @@ struct Levels {
 
 impl Levels {
     fn below(&self, above: Span) -> Option<Branches<Row>> {
-        let descendants = self.heap.retention().run(above.first).len() - 1;
+        let descendants = self.heap.retention().run(above.first()).len() - 1;
         if descendants == 0 {
             return None;
         }
         if above.is_small(&self.heap) {
-            let rows = above.rows(&self.heap, None);
+            let rows = above.small_rows(&self.heap);
             let large = rows.partition_point(|row| is_large(row.retained, self.whole));
             return (!rows.is_empty()).then(|| Branches::of(rows).top_rows(large));
         }
         let long = || self.long.lock().unwrap_or_else(PoisonError::into_inner);
-        let kept = (descendants >= MIN_KEPT_ROWS).then(|| long().get(&above.first).cloned()).flatten();
+        let kept = (descendants >= MIN_KEPT_ROWS).then(|| long().get(&above.first()).cloned()).flatten();
         let level = kept.unwrap_or_else(|| {
             let level = Arc::new(Level::new(&self.heap, above, self.whole));
-            if level.len >= MIN_KEPT_ROWS {
-                long().insert(above.first, level.clone());
+            if level.positions.len() >= MIN_KEPT_ROWS {
+                long().insert(above.first(), level.clone());
             }
             level
         });
-        let (len, large) = (level.len, level.large);
+        let (len, large) = (level.positions.len(), level.large);
         (len > 0).then(|| Branches::lazy(len, move |index| level.row(index)).top_rows(large))
     }
 }
@@ -219,15 +247,15 @@ impl GraphReports {
         };
         let title = |heap: &Analysis, row: &Row, reader: &mut dyn CellReader| match row.span.links {
             1 => cells::lend_class(heap, row.node, reader),
-            links => reader.value(format!("{} ×{}", cells::class(heap, row.node), text::count(links as u64)).into()),
+            links => reader.value(format!("{} ×{}", cells::class(heap, row.node), text::count(links.into())).into()),
         };
         let heap = self.analysis.clone();
-        Table::lazy("objects", "Dominators", first.len, move |index| first.row(index))
+        Table::lazy("objects", "Dominators", first.positions.len(), move |index| first.row(index))
             .lent_column("", "Class", self.lent(title))
             .only_for(Audience::People)
             .lent_column("class", "", self.lent(|heap, row: &Row, reader| cells::lend_class(heap, row.node, reader)))
             .only_for(Audience::Scripts)
-            .for_scripts("chain_length", |row| Value::Count(row.span.links as u64))
+            .for_scripts("chain_length", |row| Value::Count(row.span.links.into()))
             .column("retained_size", "Retained", |row| Value::Bytes(row.retained))
             .share_of(whole)
             .column("self_size", "Self", self.cell(|heap, row: &Row| Value::Bytes(heap.own_size(row.node))))

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::table::Rows;
-use super::{Audience, CellReader, Column, Shape, Table, Tone, Value};
+use super::{Audience, CellReader, Column, Columns, Shape, Table, Tone, Value};
 use crate::report::View;
 
 const DEFAULT_TOP_ROWS: usize = 30;
+/// Room for what most runs of rows prefetch. To grow a list takes a lock that threads share.
+const USUAL_PREFETCH: usize = 256;
 
 impl Table {
     pub fn of<T: Send + Sync + 'static>(key: &'static str, title: impl Into<String>, rows: Vec<T>) -> TableBuilder<T> {
@@ -123,7 +125,7 @@ impl<T: Send + Sync + 'static> Rows for TypedRows<T> {
         let Items::Lazy { len, make } = &self.items else { return None };
         let items = Items::Lazy { len: *len, make: make.clone() };
         let rows = Arc::new(Self { items, share: Arc::new(Share(self.share.0.clone())) });
-        Some(Table { rows, columns: table.columns.iter().cloned().collect(), ..table.clone() })
+        Some(Table { rows, columns: Arc::new(Columns::clone(&table.columns)), ..table.clone() })
     }
 
     fn hidden_from_people(&self) -> Option<Box<dyn Fn(usize) -> bool + Sync + '_>> {
@@ -257,7 +259,7 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
         fetch: impl Fn(&[K]) + Send + Sync + 'static,
     ) -> Self {
         self.getters.prefetch = Some(Box::new(move |items, rows| {
-            let mut listed = Vec::new();
+            let mut listed = Vec::with_capacity(USUAL_PREFETCH);
             rows.for_each(|row| items.get(row, |item| list(item, &mut listed)));
             if !listed.is_empty() {
                 fetch(&listed);
@@ -304,7 +306,7 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
     pub fn build(self) -> Table {
         let Self { key, title, columns, when_empty, top_rows, export_depth, shape, items, getters } = self;
         let (columns, rows) =
-            (columns.into(), Arc::new(TypedRows { items, share: Arc::new(Share(Arc::new(getters))) }));
+            (Arc::new(Columns::new(columns)), Arc::new(TypedRows { items, share: Arc::new(Share(Arc::new(getters))) }));
         Table { key, title, columns, when_empty, top_rows, export_depth, shape, rows, selection: None }
     }
 }

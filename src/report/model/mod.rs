@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 pub use builder::{Branches, TableBuilder};
 pub use cell::CellReader;
-pub use table::{Column, Shape, Table, Tone};
+pub use table::{Column, Columns, Shape, Table, Tone};
 pub use value::{REDACTED, Value};
 
 use super::View;

@@ -1,6 +1,6 @@
 //! Tables whose cells are computed when asked for, so that ten million rows cost no more to open than ten.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -57,13 +57,36 @@ impl Column {
     }
 }
 
+#[derive(Clone)]
+pub struct Columns {
+    all: Vec<Column>,
+    /// The indexes of those that each audience sees.
+    pub for_people: Vec<usize>,
+    pub for_scripts: Vec<usize>,
+}
+
+impl Columns {
+    pub(super) fn new(all: Vec<Column>) -> Self {
+        let seen_by = |sees: fn(Audience) -> bool| (0..all.len()).filter(|&index| sees(all[index].audience)).collect();
+        Self { for_people: seen_by(Audience::includes_people), for_scripts: seen_by(Audience::includes_scripts), all }
+    }
+}
+
+impl Deref for Columns {
+    type Target = [Column];
+
+    fn deref(&self) -> &[Column] {
+        &self.all
+    }
+}
+
 /// Cheap to clone. A row may have a table below it: with the same columns that makes a tree, with others a group.
 #[derive(Clone)]
 pub struct Table {
     /// The name of the array in JSON.
     pub key: &'static str,
     pub title: String,
-    pub columns: Arc<[Column]>,
+    pub columns: Arc<Columns>,
     /// What to tell people when there are no rows. Without it they see nothing of the table.
     pub when_empty: String,
     /// How many rows formats for people show unless asked for another number.
@@ -144,11 +167,11 @@ impl Table {
     }
 
     pub fn columns_for_people(&self) -> impl Iterator<Item = (usize, &Column)> {
-        self.columns.iter().enumerate().filter(|(_, column)| column.audience.includes_people())
+        self.columns.for_people.iter().map(|&index| (index, &self.columns[index]))
     }
 
     pub fn columns_for_scripts(&self) -> impl Iterator<Item = (usize, &Column)> {
-        self.columns.iter().enumerate().filter(|(_, column)| column.audience.includes_scripts())
+        self.columns.for_scripts.iter().map(|&index| (index, &self.columns[index]))
     }
 
     /// The column that names a row, and carries a tree's indentation: the first of text.
