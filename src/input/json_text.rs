@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, Visitor};
 
+use crate::text;
+
 /// Unlike Rust's strings it may hold half a surrogate pair or invalid UTF-8, which are replaced.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct JsonText<'a>(pub Cow<'a, str>);
@@ -25,10 +27,10 @@ impl<'de> Visitor<'de> for Lossy {
     }
 
     fn visit_borrowed_bytes<E: de::Error>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
-        Ok(String::from_utf8_lossy(bytes))
+        Ok(text::lossy(bytes))
     }
 
     fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-        Ok(String::from_utf8_lossy(bytes).into_owned().into())
+        Ok(text::lossy(bytes).into_owned().into())
     }
 }

@@ -224,19 +224,8 @@ impl<'a> Literal<'a> {
         &self.text[1..self.text.len() - 1]
     }
 
-    #[inline(always)]
     fn decode(self) -> Cow<'a, str> {
-        if !self.has_escapes
-            && let Ok(text) = simdutf8::basic::from_utf8(self.content())
-        {
-            return text.into();
-        }
-        self.unescape()
-    }
-
-    #[cold]
-    fn unescape(self) -> Cow<'a, str> {
-        serde_json::from_slice(self.text)
-            .map_or_else(|_| String::from_utf8_lossy(self.content()), |JsonText(text)| text)
+        let unescaped = self.has_escapes.then(|| serde_json::from_slice(self.text).ok()).flatten();
+        unescaped.map_or_else(|| text::lossy(self.content()), |JsonText(text)| text)
     }
 }

@@ -26,6 +26,11 @@ pub fn unprintable_above_tilde(text: &[u8]) -> impl Iterator<Item = (usize, char
     })
 }
 
+/// As `String::from_utf8_lossy`, which is several times as slow.
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
+}
+
 /// Text that stays on one line and sends the terminal no commands.
 #[inline]
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -64,11 +69,11 @@ fn clipped_by_columns(text: &str, width: usize) -> Cow<'_, str> {
         return Cow::Borrowed(text);
     }
     let mut used = 1;
-    let fits = |character: &char| {
+    let overflows = |character: char| {
         used += character.width().unwrap_or(0);
-        used <= width
+        used > width
     };
-    Cow::Owned(text.chars().take_while(fits).chain((width > 0).then_some('…')).collect())
+    Cow::Owned([&text[..text.find(overflows).unwrap_or(text.len())], if width > 0 { "…" } else { "" }].concat())
 }
 
 /// At most `width` terminal columns of the end of `text`, starting with `…` when cut.
@@ -99,7 +104,7 @@ mod tests {
             push_quoted(&mut quoted, &text, b'"', |_| {});
             assert_eq!(
                 quoted.is_empty(),
-                !matches!(character, ' '..='~') || "\"\\".contains(character),
+                matches!(character, ..' ' | '"' | '\\' | '\u{7f}'..'\u{c0}'),
                 "{character:?}"
             );
         }

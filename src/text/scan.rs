@@ -29,18 +29,18 @@ fn any_byte(bytes: &[u8], flag: impl Fn(u8x16) -> u8x16) -> bool {
 /// Whether any byte comes before ` ` or after `~`.
 #[inline(always)]
 pub(super) fn has_odd_byte(text: &str) -> bool {
-    any_byte(text.as_bytes(), not_plain)
+    any_byte(text.as_bytes(), |bytes| bytes | (bytes + u8x16::splat(1)) | (bytes - u8x16::splat(b' ')))
 }
 
 /// Whether any byte comes before ` `.
 pub(super) fn has_low_byte(text: &str) -> bool {
-    any_byte(text.as_bytes(), |bytes| (bytes - u8x16::splat(b' ')) & !bytes)
+    any_byte(text.as_bytes(), low)
 }
 
-/// Flags what comes before ` ` or after `~`.
+/// Flags what comes before ` `.
 #[inline(always)]
-fn not_plain(bytes: u8x16) -> u8x16 {
-    bytes | (bytes + u8x16::splat(1)) | (bytes - u8x16::splat(b' '))
+fn low(bytes: u8x16) -> u8x16 {
+    (bytes - u8x16::splat(b' ')) & !bytes
 }
 
 #[inline(always)]
@@ -57,7 +57,8 @@ pub fn has_either(text: &str, wanted: [u8; 2]) -> bool {
 /// Appends `text` between two of `quote`, or else has `escape` do it. Nearly all text needs no escapes, and this tells fast.
 #[inline(always)]
 pub fn push_quoted(out: &mut String, text: &str, quote: u8, escape: impl FnOnce(&mut String)) {
-    if any_byte(text.as_bytes(), |bytes| not_plain(bytes) | either(bytes, [quote, b'\\'])) {
+    // The controls above `~` are 0x7f, and some of the characters that start with 0xc2.
+    if any_byte(text.as_bytes(), |bytes| low(bytes) | either(bytes, [0x7f, 0xc2]) | either(bytes, [quote, b'\\'])) {
         return escape(out);
     }
     out.push(quote.into());

@@ -78,7 +78,7 @@ pub struct Isolate {
     roots: Vec<(&'static str, Tagged)>,
     by_name: FxHashMap<&'static str, Tagged>,
     root_names: FxHashMap<Tagged, &'static str>,
-    /// The markers for an empty slot.
+    /// The markers for an empty slot, by address. They lie close together.
     holes: Vec<Tagged>,
 }
 
@@ -90,6 +90,8 @@ impl Isolate {
         // In reverse, so that the first name wins where several roots are one object.
         let objects = roots.iter().rev().filter(|(_, pointer)| pointer.strong().is_some());
         let holes = roots.iter().filter(|(name, _)| name.ends_with("hole_value"));
+        let mut holes: Vec<Tagged> = holes.map(|&(_, hole)| hole).collect();
+        holes.sort_by_key(|hole| hole.0);
         // Outside the read-only space, where an object is depends on the embedder too, so only one that is a root gets a name.
         let meta_map = by_name.get("meta_map").and_then(|map| map.strong()).unwrap_or_default();
         let known = known::places(table, dump, meta_map).filter(|(known, pointer)| {
@@ -105,7 +107,7 @@ impl Isolate {
                 .map(|&(name, pointer)| (pointer, name))
                 .chain(known.map(|(known, pointer)| (pointer, known.name)))
                 .collect(),
-            holes: holes.map(|&(_, hole)| hole).collect(),
+            holes,
             roots,
             by_name,
         }
@@ -125,7 +127,8 @@ impl Isolate {
 
     #[inline]
     pub fn is_hole(&self, value: Tagged) -> bool {
-        self.holes.contains(&value)
+        self.holes.first().zip(self.holes.last()).is_some_and(|(first, last)| (first.0..=last.0).contains(&value.0))
+            && self.holes.contains(&value)
     }
 
     /// Whether a hash table's key marks an entry that was never used or has been deleted.

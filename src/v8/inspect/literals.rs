@@ -67,10 +67,22 @@ pub fn more(count: u64, noun: &str) -> String {
 pub fn date_literal(milliseconds: f64) -> String {
     let date = UtcDateTime::from_unix_timestamp_nanos(i128::from(milliseconds as i64) * 1_000_000);
     let Some(date) = date.ok().filter(|_| milliseconds.is_finite()) else { return "Invalid Date".to_owned() };
-    let year =
-        if (0..=9999).contains(&date.year()) { format!("{:04}", date.year()) } else { format!("{:+07}", date.year()) };
-    let (month, day, (hour, minute, second, milli)) = (u8::from(date.month()), date.day(), date.as_hms_milli());
-    format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milli:03}Z")
+    let (year, (hour, minute, second, milli)) = (date.year(), date.as_hms_milli());
+    let mut literal = String::with_capacity("+275760-09-13T00:00:00.000Z".len());
+    // `format!` takes longer over these than the rest of a row does.
+    let mut push = |before: &str, number: u32, digits: u32| {
+        literal += before;
+        literal.extend((0..digits).rev().map(|place| char::from(b'0' + (number / 10u32.pow(place) % 10) as u8)));
+    };
+    match year {
+        0..=9999 => push("", year as u32, 4),
+        _ => push(if year < 0 { "-" } else { "+" }, year.unsigned_abs(), 6),
+    }
+    for (before, part) in [("-", date.month().into()), ("-", date.day()), ("T", hour), (":", minute), (":", second)] {
+        push(before, part.into(), 2);
+    }
+    push(".", milli.into(), 3);
+    literal + "Z"
 }
 
 /// One element of a typed array, from its bytes.

@@ -82,6 +82,7 @@ const values = {
   set: new Set([1, 'two']),
   date: new Date(Date.UTC(2027, 0, 2, 3, 4, 5, 678)),
   invalidDate: new Date(NaN),
+  farDates: [new Date(-8.64e15), new Date(-6.2e13), new Date(8.64e15)],
   regExp: /a+[/]b/gi,
   fulfilled: Promise.resolve('done'),
   pending: new Promise(() => {}),
