@@ -11,7 +11,7 @@ use crate::dump::Address;
 /// After unreadable bytes, the walk goes on where this many objects follow one another.
 const OBJECTS_TO_RESUME: usize = 3;
 
-/// What a walk found on one page, in bytes but for `objects`.
+/// What a walk found on one page, in bytes but for the first and the last.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PageCensus {
     pub objects: u64,
@@ -22,6 +22,7 @@ pub struct PageCensus {
     pub moved: u64,
     /// Neither objects nor free space.
     pub unreadable: u64,
+    pub first_unreadable: Option<Address>,
 }
 
 impl PageCensus {
@@ -87,6 +88,7 @@ impl<'h> Walker<'h> {
         let resumed = candidates.find(|&offset| self.starts_objects(page, offset..stretch.end));
         let skipped = if page.is_large() { page.in_file.len() } else { resumed.unwrap_or(stretch.end) - stretch.start };
         census.unreadable += skipped as u64;
+        census.first_unreadable.get_or_insert(page.area.start + stretch.start as u64);
         skipped
     }
 

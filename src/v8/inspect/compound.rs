@@ -214,9 +214,9 @@ impl<'h> Inspector<'h> {
     }
 
     fn hex_bytes(&self, buffer: &Object) -> Option<String> {
-        let length = buffer.byte_range()?.1;
+        let (start, length) = buffer.byte_range()?;
         let Some(bytes) = buffer.content(0, BUFFER_BYTES.min(2 * self.detail.members)) else {
-            return Some(NOT_IN_DUMP.to_owned());
+            return Some(if start.0 == 0 { "in its typed array" } else { NOT_IN_DUMP }.to_owned());
         };
         let rest = Some(length - bytes.len() as u64).filter(|&rest| rest > 0).map(|rest| more(rest, "byte"));
         Some(bytes.iter().map(|byte| format!("{byte:02x}")).chain(rest).collect::<Vec<_>>().join(" "))

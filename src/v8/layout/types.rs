@@ -112,6 +112,12 @@ impl Describer {
         let first_pointer = match kind {
             _ if is_string || kind == Kind::Symbol => self.string.characters,
             Kind::Map => self.map.prototype,
+            // Where its length comes first, counters follow, and some of those are not set.
+            _ if name == "FEEDBACK_VECTOR_TYPE"
+                && matches!(size, Some(SizeRule::Linear(rule)) if usize::from(rule.offset) == self.slot_size) =>
+            {
+                (self.slot_size + 3 * size_of::<u32>()).next_multiple_of(self.slot_size)
+            }
             _ => self.slot_size,
         };
         let camel_case = name.trim_end_matches("_TYPE").to_upper_camel_case().replace("Js", "JS");

@@ -1,6 +1,6 @@
 //! Counts and sizes, against what the program made and what V8 says of itself.
 
-use super::{assert_known_counts, known_objects, number, path_to, stale_words, total};
+use super::{assert_known_counts, heap_of, known_objects, number, overwrite, path_to, stale_words, total};
 use crate::support::runtime::{LATEST_NODES, Run, node, program};
 use crate::support::{json, named, rows, text, warning_codes};
 
@@ -28,7 +28,16 @@ fn kept_objects_are_counted_exactly_and_every_page_walks_to_its_end() {
 #[test]
 fn what_is_left_over_in_an_untagged_field_holds_nothing() {
     for version in LATEST_NODES.into_iter().chain(["21.7.3", "22.0.0"]) {
-        let retainers = json("retainers", stale_words(version).core(), &["globalThis.bait"]);
+        let run = stale_words(version);
+        if version.starts_with("24.") {
+            // Half of this word is left over, which makes a pointer only where a page lies below 4 GB.
+            let heap = heap_of(&run.core());
+            let bait = heap.find_object(&"globalThis.bait".parse().unwrap()).unwrap().pointer();
+            for vector in heap.addresses(|_| true, Some("FEEDBACK_VECTOR_TYPE")) {
+                overwrite(&run, &heap, vector + 16, &bait.0.to_le_bytes());
+            }
+        }
+        let retainers = json("retainers", run.core(), &["globalThis.bait"]);
         let edges: Vec<_> = rows(&retainers["objects"]).iter().map(|row| &row["edge"]).collect();
         // The second is the global property's cell.
         assert_eq!(edges, ["bait", "(value)"], "{version}");

@@ -1,15 +1,13 @@
 //! Tables inferred from a dump alone, against the bundled table that they were not shown.
 
-use std::fs::File;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use heapgrok::dump::Address;
-use heapgrok::v8::Heap;
+use heapgrok::v8::{Heap, Page};
 use serde_json::Value;
 
 use super::values::assert_values_read_as_in_node;
-use super::{heap_of, known_objects, stale_words};
+use super::{heap_of, known_objects, overwrite, stale_words};
 use crate::support::runtime::{LATEST_NODES, Run, node, program};
 use crate::support::{heapgrok, json, rows, stdout};
 
@@ -37,11 +35,6 @@ fn own_classes(core: &Path, options: &[&str]) -> Vec<[Value; 4]> {
 fn totals(run: &Run, options: &[&str]) -> [Value; 3] {
     let types = json("types", run.core(), options);
     ["total_count", "total_size", "warnings"].map(|field| types[field].clone())
-}
-
-fn overwrite(run: &Run, heap: &Heap, address: Address, bytes: &[u8]) {
-    let core = File::options().write(true).open(run.core()).unwrap();
-    core.write_all_at(bytes, heap.memory().file_offset(address).unwrap() as u64).unwrap();
 }
 
 /// Returns the path of the inferred table.
@@ -89,27 +82,42 @@ fn values_read_the_same_by_an_inferred_table() {
     }
 }
 
-/// In Node 26 a page only points to its metadata. Once in some hundred cores, other memory looks like a page that has its own.
-#[test]
-fn a_stray_page_header_does_not_mislead_inference() {
-    const FIRST_OBJECT: u64 = 0x100;
-    let run = known_objects("26.15.1", "plain");
+/// Once in some hundred cores, other memory looks like a page. This makes it so on an idle thread's stack: `header` is
+/// given a true page and the stray one's address, and gives the words before its first object.
+fn plant_stray_page(run: &Run, header: impl Fn(&Heap, &Page, Address) -> Vec<u64>) {
     let heap = heap_of(&run.core());
     let (memory, page) = (heap.memory(), heap.pages.all().iter().find(|page| page.space == "old_space").unwrap());
     let stack = heap.dump().threads().iter().find(|thread| !thread.is_main).unwrap().sp().unwrap();
     let stray = Address(memory.region_at(stack).unwrap().start.0.next_multiple_of(page.size));
-    let moved = |word: u64| match Address(word) {
-        address if address == page.area.start => stray.0 + FIRST_OBJECT,
-        address if address - page.address <= page.size => stray.0 + (address - page.address),
-        _ => word,
-    };
-    let metadata = Address(memory.u64(page.address + 8).unwrap());
-    let header = (0..FIRST_OBJECT).step_by(8).map(|offset| moved(memory.u64(metadata + offset).unwrap()));
-    let bytes: Vec<u8> = header.chain(memory.u64(page.area.start)).flat_map(u64::to_le_bytes).collect();
-    overwrite(&run, &heap, stray, &bytes);
+    let words = header(&heap, page, stray).into_iter().chain(memory.u64(page.area.start));
+    overwrite(run, &heap, stray, &words.flat_map(u64::to_le_bytes).collect::<Vec<_>>());
+}
 
-    let (_, inferred) = both_tables(&run);
-    assert_eq!(own_classes(&run.core(), &["--consts", &inferred]), own_classes(&run.core(), &[]));
+#[test]
+fn a_stray_page_header_does_not_mislead_inference() {
+    const FIRST_OBJECT: u64 = 0x100;
+    // In Node 26 a page only points to its metadata, and this one has its own.
+    let run = known_objects("26.15.1", "plain");
+    plant_stray_page(&run, |heap, page, stray| {
+        let moved = |word: u64| match Address(word) {
+            address if address == page.area.start => stray.0 + FIRST_OBJECT,
+            address if address - page.address <= page.size => stray.0 + (address - page.address),
+            _ => word,
+        };
+        let metadata = Address(heap.memory().u64(page.address + 8).unwrap());
+        (0..FIRST_OBJECT).step_by(8).map(|offset| moved(heap.memory().u64(metadata + offset).unwrap())).collect()
+    });
+    assert_eq!(own_classes(&run.core(), &["--consts", &both_tables(&run).1]), own_classes(&run.core(), &[]));
+
+    // This one has nothing but the start of its area, and must not keep the high-water mark from being found.
+    let run = known_objects("20.20.2", "plain");
+    plant_stray_page(&run, |heap, _, stray| {
+        let word = |offset| if offset == heap.layout.page.area_start as u64 { stray.0 + FIRST_OBJECT } else { 0 };
+        (0..FIRST_OBJECT).step_by(8).map(word).collect()
+    });
+    let inferred = std::fs::read_to_string(assert_same_totals_and_no_wrong_name(&run, "20")).unwrap();
+    let row = format!("field Page.high_water_mark {}\n", heap_of(&run.core()).layout.page.high_water_mark);
+    assert!(inferred.contains(&row), "no {row}");
 }
 
 /// A WasmTypeInfo has flags where an array has its length. Read as one, they can lead to a later object by chance.

@@ -8,10 +8,12 @@ mod inference;
 mod other_runtimes;
 mod values;
 
+use std::fs::File;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use heapgrok::dump::{Dump, FileSearch};
+use heapgrok::dump::{Address, Dump, FileSearch};
 use heapgrok::input::Input;
 use heapgrok::v8::{Engine, Heap};
 use serde_json::Value;
@@ -48,6 +50,11 @@ fn stale_words(version: &str) -> Run {
 fn heap_of(core: &Path) -> Arc<Heap> {
     let dump = Arc::new(Dump::open(Arc::new(Input::open(core).unwrap()), &FileSearch::default()).unwrap());
     Engine::find(&dump, None).unwrap().heaps.remove(0)
+}
+
+fn overwrite(run: &Run, heap: &Heap, address: Address, bytes: &[u8]) {
+    let core = File::options().write(true).open(run.core()).unwrap();
+    core.write_all_at(bytes, heap.memory().file_offset(address).unwrap() as u64).unwrap();
 }
 
 fn number(value: &Value) -> u64 {

@@ -120,10 +120,11 @@ fn header_fields(
     let from_page = |voter: &Voter, index: usize| Address(voter.words[index]) - voter.page;
     let area_end =
         vote(&|voter, index| (from_page(voter, area_start) + 1..=PAGE_ALIGNMENT).contains(&from_page(voter, index)))?;
-    let size = vote(&|voter, index| {
+    let is_size = |voter: &Voter, index: usize| {
         let size = voter.words[index];
         size.is_multiple_of(OS_PAGE) && size.wrapping_sub(from_page(voter, area_end)) < MAX_AREA_OFFSET
-    })?;
+    };
+    let size = vote(&is_size)?;
 
     let owners = |index: usize| voters.iter().map(move |voter| Address(voter.words[index])).filter(|word| word.0 != 0);
     let with_roots =
@@ -137,6 +138,8 @@ fn header_fields(
     })?;
     let space_id = commonest(owners(owner).filter_map(back_pointer))? + 1;
 
+    // From here on one voter can veto, so what only passes for a page has no say.
+    let voters: Vec<&Voter> = voters.iter().filter(|voter| is_size(voter, size)).collect();
     // The high-water mark counts from the page's start, so on a page that was filled once it is more than the
     // allocated bytes by just the header.
     let is_count = |&index: &usize| {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use super::Failure;
 use super::draft::{Draft, TypeName};
 use super::survey::Survey;
@@ -98,17 +100,22 @@ impl<'h> Fitter<'h> {
         }
     }
 
-    /// An even spread of those that have a size of their own, and some of those that its rule so far fails on.
+    /// Of those that have a size of their own: an even spread, one of each size, and some that the rule so far fails on.
     fn examples(&self, addresses: &[Address]) -> Vec<Example<'h>> {
         let first = addresses.first().and_then(|&first| self.heap.object_at(first));
         if first.is_none_or(|first| first.kind().is_string() || !first.has_own_size()) {
             return Vec::new();
         }
         let all = addresses.iter().filter_map(|&address| Some((address, self.heap.bytes_from(address)?)));
-        let failing = all.clone().filter(|example| {
-            self.heap.object_at(example.0).is_none_or(|object| !self.ends_at_boundary(example, object.size()))
-        });
-        all.step_by(addresses.len() / EXAMPLES + 1).chain(failing.take(EXAMPLES / 16)).collect()
+        let (mut sizes, mut failures) = (FxHashSet::default(), 0);
+        let is_example = |(index, example): &(usize, Example)| {
+            let size = self.heap.object_at(example.0).and_then(|object| object.size());
+            let is_new = sizes.len() < EXAMPLES / 4 && sizes.insert(size);
+            let is_failure = failures < EXAMPLES / 16 && !self.ends_at_boundary(example, size);
+            failures += usize::from(is_failure);
+            is_new || is_failure || index.is_multiple_of(addresses.len() / EXAMPLES + 1)
+        };
+        all.enumerate().filter(is_example).map(|(_, example)| example).collect()
     }
 
     /// The walk reports none, and their stale contents look like objects.

@@ -38,7 +38,7 @@ pub struct Survey {
 struct Tally {
     /// With the page last seen, and how many examples there were before it.
     examples: FxHashMap<Variety, (Vec<Address>, Address, usize)>,
-    /// Objects that no other follows, which speak against their size rule.
+    /// Objects that have no size or that no other follows, which speak against their size rule.
     suspects: Vec<(u16, Address)>,
     unreadable: u64,
 }
@@ -125,6 +125,8 @@ impl Tally {
             }
         });
         self.unreadable += census.unreadable;
+        let sizeless = census.first_unreadable.and_then(|address| heap.object_at(address));
+        self.suspects.extend(sizeless.map(|object| (object.shape().instance_type, object.address())));
         if census.unreadable > 0 && !page.is_large() {
             walker.walk(page, |address, size, shape| {
                 if !heap.is_boundary(address, rest(address), size) {
