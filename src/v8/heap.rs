@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::inspect::Template;
 use super::isolate::Isolate;
 use super::layout::{Kind, Layout, SizeRule, TypeInfo};
-use super::objects::{Field, Object, ScriptLines};
+use super::objects::{Field, Object, Scope, ScriptLines};
 use super::pages::{Page, Pages};
 use super::per_class::PerClass;
 use super::pointer_tables::PointerTables;
@@ -32,6 +32,8 @@ pub struct Heap {
     pub(super) first_parts: Mutex<FxHashMap<(Address, usize), Address>>,
     pub(super) fields: PerClass<[Field]>,
     pub(super) templates: PerClass<Template>,
+    /// By ScopeInfo.
+    pub(super) scopes: PerClass<Option<Scope>>,
     pub(super) native_contexts: OnceLock<Vec<Address>>,
     /// The first map of maps, and the last of a realm's own to be seen.
     meta_maps: (Tagged, AtomicU64),
@@ -73,6 +75,7 @@ impl Heap {
             first_parts: Mutex::default(),
             fields: PerClass::new(),
             templates: PerClass::new(),
+            scopes: PerClass::new(),
             native_contexts: OnceLock::new(),
             meta_maps: (Tagged::pointing_to(meta_map), AtomicU64::new(Tagged::pointing_to(meta_map).0)),
             dumped,

@@ -1,4 +1,4 @@
-//! Keeps what has been worked out about a hidden class, for the next of its objects.
+//! Keeps what has been worked out about a hidden class or a scope, for the next of its objects.
 
 use std::cell::{Cell, Ref, RefCell};
 

@@ -25,7 +25,8 @@ impl<'h> Inspector<'h> {
         }
         let template = object.template();
         if object.kind() == Kind::TypedArray && template.class == "Buffer" {
-            self.out += &format!("<Buffer {}>", self.hex_bytes(object)?);
+            let bytes = self.hex_bytes(object)?;
+            self.out.extend(["<Buffer ", &bytes, ">"]);
             return Some(());
         }
         let elements = object.elements();
@@ -218,8 +219,14 @@ impl<'h> Inspector<'h> {
         let Some(bytes) = buffer.content(0, BUFFER_BYTES.min(2 * self.detail.members)) else {
             return Some(if start.0 == 0 { "in its typed array" } else { NOT_IN_DUMP }.to_owned());
         };
-        let rest = Some(length - bytes.len() as u64).filter(|&rest| rest > 0).map(|rest| more(rest, "byte"));
-        Some(bytes.iter().map(|byte| format!("{byte:02x}")).chain(rest).collect::<Vec<_>>().join(" "))
+        let digit = |value: u8| char::from_digit(value.into(), 16).unwrap_or_default();
+        let mut shown = String::with_capacity(4 * bytes.len());
+        bytes.iter().for_each(|byte| shown.extend([digit(byte >> 4), digit(byte & 15), ' ']));
+        match length - bytes.len() as u64 {
+            0 => drop(shown.pop()),
+            rest => shown += &more(rest, "byte"),
+        }
+        Some(shown)
     }
 }
 
@@ -255,7 +262,8 @@ fn function_heading(function: Function) -> String {
     let name = function.own_name();
     if !function.is_class() {
         let family = &function.template().class;
-        return name.map_or_else(|| format!("[{family} (anonymous)]"), |name| format!("[{family}: {name}]"));
+        return name
+            .map_or_else(|| ["[", family, " (anonymous)]"].concat(), |name| ["[", family, ": ", &name, "]"].concat());
     }
     let base = function.prototype_chain().nth(1).and_then(|base| base.as_function()?.own_name());
     format!(

@@ -187,8 +187,8 @@ impl<'h> Inspector<'h> {
             _ => None,
         });
         match detail.filter(|detail| !detail.is_empty()) {
-            Some(detail) => format!("<{} {detail}>", object.short_type_name()),
-            None => format!("<{}>", object.short_type_name()),
+            Some(detail) => ["<", object.short_type_name(), " ", &detail, ">"].concat(),
+            None => ["<", object.short_type_name(), ">"].concat(),
         }
     }
 }

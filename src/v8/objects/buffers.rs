@@ -20,7 +20,8 @@ pub enum ElementType {
 impl ElementType {
     /// From a name such as `Uint8Array`.
     fn named(constructor: &str) -> Option<Self> {
-        let name = constructor.strip_suffix("Array")?.trim_start_matches("Big").trim_end_matches("Clamped");
+        let name = constructor.strip_suffix("ClampedArray").or(constructor.strip_suffix("Array"))?;
+        let name = name.strip_prefix("Big").unwrap_or(name);
         let (family, bits) = name.split_at(name.find(|character: char| character.is_ascii_digit())?);
         let size = bits.parse::<usize>().ok().filter(|bits| [8, 16, 32, 64].contains(bits))? / 8;
         match family {

@@ -103,11 +103,9 @@ impl<'h> Shared<'h> {
     }
 
     pub fn declared_name(&self) -> Option<Cow<'h, str>> {
-        let fields = &self.layout().scope;
-        match self.scope_info() {
-            Some(scope) => scope.name_at(scope.scope_part(fields.has_function_name, fields.function_name)?),
-            None => self.name_at(self.layout().shared.name_or_scope_info),
-        }
+        let offset = self.layout().shared.name_or_scope_info;
+        let name = self.scope_at(offset).map_or_else(|| self.tagged(offset), |scope| scope.function_name)?;
+        self.heap.object(name)?.name_text().filter(|name| !name.is_empty())
     }
 
     /// What the parser made of `a.b = function () {}`.

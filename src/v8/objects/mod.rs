@@ -24,6 +24,7 @@ pub use functions::{Function, Shared};
 pub use maps::{Descriptor, HiddenClass, Place};
 pub use positions::{PositionEntry, position_entry};
 pub use properties::{Field, Key, Property, Value};
+pub(super) use scopes::Scope;
 pub use scopes::Variable;
 pub use scripts::Script;
 pub(super) use scripts::ScriptLines;
@@ -94,7 +95,7 @@ impl<'h> Object<'h> {
 
     /// `FixedArray` for `FIXED_ARRAY_TYPE`.
     pub fn short_type_name(&self) -> &'h str {
-        self.shape.info.system_name.trim_start_matches(SYSTEM_PREFIX)
+        &self.shape.info.system_name[SYSTEM_PREFIX.len()..]
     }
 
     /// `None` if its length field would take it past the end of its page.

@@ -1,5 +1,7 @@
 //! Contexts, which hold the variables that closures capture, and the ScopeInfos that name them.
 
+use std::cell::Ref;
+
 use rustc_hash::FxHashSet;
 
 use super::Object;
@@ -8,6 +10,7 @@ use crate::consts::Formula;
 use crate::dump::Address;
 use crate::v8::heap::Heap;
 use crate::v8::layout::Kind;
+use crate::v8::per_class::Names;
 use crate::v8::tagged::{Tagged, WORD};
 
 /// Deeper than the parser lets scopes nest.
@@ -24,6 +27,17 @@ pub struct Variable {
     pub name: Tagged,
     /// In the context.
     pub offset: usize,
+}
+
+pub(in crate::v8) struct Scope {
+    variables: Vec<Variable>,
+    pub(super) function_name: Option<Tagged>,
+}
+
+impl Names for Option<Scope> {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.iter().flat_map(|scope| &scope.variables).map(|_| "")
+    }
 }
 
 impl<'h> Object<'h> {
@@ -52,16 +66,31 @@ impl<'h> Object<'h> {
         Some(names)
     }
 
+    /// What the ScopeInfo in the field at `offset` says. Its layout takes long to work out, and many objects share one.
+    pub(super) fn scope_at(&self, offset: usize) -> Option<Ref<'h, Scope>> {
+        let (heap, address) = (self.heap, self.tagged(offset)?.strong()?);
+        let read =
+            || heap.object_at(address).and_then(|scope| scope.of_kind(Kind::ScopeInfo)).map(|scope| scope.read_scope());
+        Ref::filter_map(heap.scopes.get(address, || Box::new(read())), Option::as_ref).ok()
+    }
+
+    fn read_scope(&self) -> Scope {
+        let fields = &self.layout().scope;
+        let first =
+            self.layout().context.extension + if self.holds(fields.has_extension_slot) { self.slot_size() } else { 0 };
+        let variable = |(number, name)| Variable { name, offset: first + number * self.slot_size() };
+        Scope {
+            variables: self.local_names().unwrap_or_default().into_iter().map(variable).collect(),
+            function_name: self
+                .scope_part(fields.has_function_name, fields.function_name)
+                .and_then(|at| self.tagged(at)),
+        }
+    }
+
     /// A context's own variables, in the order of their slots.
     pub fn variables(&self) -> Vec<Variable> {
-        let fields = &self.layout().context;
-        let scope =
-            self.of_kind(Kind::Context).and_then(|context| context.field(fields.scope_info)?.of_kind(Kind::ScopeInfo));
-        let Some(scope) = scope else { return Vec::new() };
-        let first =
-            fields.extension + if scope.holds(self.layout().scope.has_extension_slot) { self.slot_size() } else { 0 };
-        let names = scope.local_names().unwrap_or_default();
-        names.into_iter().map(|(number, name)| Variable { name, offset: first + number * self.slot_size() }).collect()
+        let scope = self.of_kind(Kind::Context).and_then(|context| context.scope_at(self.layout().context.scope_info));
+        scope.map(|scope| scope.variables.clone()).unwrap_or_default()
     }
 
     pub fn variable_value(&self, offset: usize) -> Option<Value> {
