@@ -1,7 +1,7 @@
 //! The system's allocator, but small blocks grow by moving.
 //!
-//! glibc caches small blocks by thread, whoever allocated them, yet grows each under the lock of its first owner. Two
-//! threads that had passed on a few blocks then waited for each other at every text that they built.
+//! glibc caches a small block on the thread that frees it, yet grows it under the lock of the thread that first had it.
+//! Threads that pass on a few blocks would wait for each other at every text that they build.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
@@ -26,27 +26,17 @@ unsafe impl GlobalAlloc for Allocator {
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        unsafe {
-            if layout.size() <= SMALL {
-                Moving.realloc(block, layout, size)
-            } else {
-                System.realloc(block, layout, size)
-            }
+        if layout.size() > SMALL {
+            return unsafe { System.realloc(block, layout, size) };
         }
-    }
-}
-
-/// Has the trait's own `realloc`, which allocates, copies and frees.
-struct Moving;
-
-#[allow(unsafe_code)]
-// SAFETY: as above.
-unsafe impl GlobalAlloc for Moving {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
+        // SAFETY: the caller vouches that `size` fits the alignment, and a new block overlaps no other.
+        unsafe {
+            let moved = System.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(block, layout.size().min(size));
+                System.dealloc(block, layout);
+            }
+            moved
+        }
     }
 }

@@ -3,7 +3,7 @@
 use super::outline;
 use super::walk::Entry;
 use crate::graph::Origin;
-use crate::report::{CellReader, Table, Value};
+use crate::report::{CellReader, REDACTED, Table, Value};
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,7 +99,7 @@ impl<F: FnMut(Kind, &str)> CellReader for Cells<'_, F> {
     fn value(&mut self, value: Value) {
         match &value {
             Value::Text(text) => self.text(text, None),
-            Value::Private { text, .. } => self.text(text, Some("")),
+            Value::Private { text, .. } => self.text(text, Some(REDACTED)),
             _ => {
                 self.speller.text.clear();
                 value.push_shown(&mut self.speller.text);

@@ -126,7 +126,8 @@ impl Walk {
         write_in_order(self.cut_up(), |walk, bytes| walk.advance(bytes, &render), |bytes| out.write_all(bytes))
     }
 
-    /// Nothing tells how much is below a row, so a thread goes on for a batch, and returns what is then left for all.
+    /// Of a walk with one level. Nothing tells how much is below a row, so a thread goes on for a batch, and returns what
+    /// is then left for all.
     fn advance(
         mut self,
         bytes: &mut Vec<u8>,

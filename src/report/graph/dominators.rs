@@ -21,7 +21,6 @@ const SHOWN_SHARE: u64 = 100;
 const MIN_SHOWN_ROWS: usize = 3;
 /// The most objects that a small span retains, and the most edges that it has.
 const SMALL_SPAN: usize = 64;
-
 /// A shorter level is sorted again in no time.
 const MIN_KEPT_ROWS: usize = 1000;
 

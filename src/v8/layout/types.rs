@@ -108,29 +108,31 @@ impl Describer {
             None if formula.text == "0" => SizeRule::Open,
             None => SizeRule::Formula(formula),
         });
-        // A string or symbol has its hash and length, and a Map its sizes and flags, before any pointer.
-        let first_pointer = match kind {
-            _ if is_string || kind == Kind::Symbol => self.string.characters,
-            Kind::Map => self.map.prototype,
-            // Where its length comes first, counters follow, and some of those are not set.
-            _ if name == "FEEDBACK_VECTOR_TYPE"
-                && matches!(size, Some(SizeRule::Linear(rule)) if usize::from(rule.offset) == self.slot_size) =>
-            {
-                (self.slot_size + 3 * size_of::<u32>()).next_multiple_of(self.slot_size)
-            }
-            _ => self.slot_size,
-        };
         let camel_case = name.trim_end_matches("_TYPE").to_upper_camel_case().replace("Js", "JS");
         TypeInfo {
             name,
             system_name: format!("{SYSTEM_PREFIX}{camel_case}"),
             kind,
             size,
-            pointers: first_pointer..self.pointers_end(name, kind, size),
+            pointers: self.first_pointer(name, kind, size)..self.pointers_end(name, kind, size),
             pointers_start: (name == "PREPARSE_DATA_TYPE")
                 .then(|| self.table.formula("PreparseData.children"))
                 .flatten(),
             slot_forms: self.slot_forms(name, kind),
+        }
+    }
+
+    /// Before it a string or symbol has its hash and length, and a Map its sizes and flags.
+    fn first_pointer(&self, name: &str, kind: Kind, size: Option<SizeRule>) -> usize {
+        let slot = self.slot_size;
+        match (kind, name, size) {
+            _ if kind.is_string() || kind == Kind::Symbol => self.string.characters,
+            (Kind::Map, ..) => self.map.prototype,
+            // Where its length comes first, two counters follow, and one of those can be left unset.
+            (_, "FEEDBACK_VECTOR_TYPE", Some(SizeRule::Linear(rule))) if usize::from(rule.offset) == slot => {
+                (slot + 3 * size_of::<u32>()).next_multiple_of(slot)
+            }
+            _ => slot,
         }
     }
 

@@ -52,3 +52,9 @@ fn values_read_as_in_node() {
         assert_eq!(extract("arrayBuffer"), "\x07".repeat(100), "{version}");
     }
 }
+
+#[test]
+fn the_buffer_of_a_small_typed_array_says_where_its_bytes_are() {
+    let buffers = text("objects", super::stale_words("16.20.2").core(), &["--class", "ArrayBuffer", "--limit", "9999"]);
+    assert!(buffers.contains("<in its typed array>, byteLength: 4 }") && !buffers.contains("not in the dump"));
+}
