@@ -24,7 +24,6 @@ pub fn write(report: &Report, limit: usize, out: &mut dyn Write) -> io::Result<(
 
 fn write_rows(table: &Table, is_tree: bool, limit: usize, out: &mut dyn Write) -> io::Result<()> {
     write_records(out, [is_tree.then(|| "depth".to_owned()).into_iter().chain(keys(table)).collect()])?;
-
     Walk::new(table, Some(limit)).write(out, |batch, bytes| {
         batch.for_each(|entry| {
             let Entry::Row { table, row, depth, .. } = entry else { return Ok(()) };

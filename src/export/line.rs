@@ -23,7 +23,6 @@ impl Kind {
         match value {
             Value::Absent => Self::Absent,
             Value::Address(_) | Value::Reference(_) => Self::Reference,
-            Value::Private { .. } => Self::Private,
             _ => value.amount().map_or(Self::Other, Self::Amount),
         }
     }

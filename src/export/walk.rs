@@ -68,6 +68,23 @@ impl Level {
         let first = first.map(|rows| Self { table: self.table.clone(), rows, has_the_end: false, ..self });
         first.into_iter().chain([Self { rows: middle..self.rows.end, ..self }])
     }
+
+    /// Nothing tells how much is below a row, so a thread goes on for a batch, and returns what is then left for all.
+    fn advance(
+        mut self,
+        rules: Rules,
+        bytes: &mut Vec<u8>,
+        render: impl Fn(Batch, &mut Vec<u8>) -> io::Result<()>,
+    ) -> io::Result<Vec<Self>> {
+        if self.rows.len() > ROWS_A_TURN {
+            // A lazy table may sort its rows when first asked, and a second thread could only wait for that.
+            self.table.prefetch(self.rows.start..self.rows.start + 1);
+            return Ok(self.split(ROWS_A_TURN).collect());
+        }
+        self.table = self.table.unshared().unwrap_or(self.table);
+        let mut walk = Walk { open: vec![self], rules };
+        render(Batch(&mut walk), bytes).map(|()| walk.cut_up())
+    }
 }
 
 impl Walk {
@@ -123,42 +140,17 @@ impl Walk {
         let mut first = Vec::new();
         render(Batch(&mut self), &mut first)?;
         out.write_all(&first)?;
-        write_in_order(self.cut_up(), |walk, bytes| walk.advance(bytes, &render), |bytes| out.write_all(bytes))
+        let rules = self.rules;
+        write_in_order(self.cut_up(), |level, bytes| level.advance(rules, bytes, &render), |bytes| out.write_all(bytes))
     }
 
-    /// Of a walk with one level. Nothing tells how much is below a row, so a thread goes on for a batch, and returns what
-    /// is then left for all.
-    fn advance(
-        mut self,
-        bytes: &mut Vec<u8>,
-        render: impl Fn(Batch, &mut Vec<u8>) -> io::Result<()>,
-    ) -> io::Result<Vec<Self>> {
-        if let Some(long) = self.open.pop_if(|level| level.rows.len() > ROWS_A_TURN) {
-            // A lazy table may sort its rows when first asked, and a second thread could only wait for that.
-            long.table.prefetch(long.rows.start..long.rows.start + 1);
-            return Ok(self.rules.walks(long.split(ROWS_A_TURN)));
-        }
-        if let [Level { table, .. }] = &mut self.open[..]
-            && let Some(unshared) = table.unshared()
-        {
-            *table = unshared;
-        }
-        render(Batch(&mut self), bytes).map(|()| self.cut_up())
-    }
-
-    /// Each of the walks has one level.
-    fn cut_up(self) -> Vec<Self> {
+    /// What is left of it, in reading order.
+    fn cut_up(self) -> Vec<Level> {
         let halves = |level: Level| {
             let half = level.rows.len() / 2;
             level.split(if half > ROWS_A_TURN { 0 } else { half })
         };
-        self.rules.walks(self.open.into_iter().rev().flat_map(halves))
-    }
-}
-
-impl Rules {
-    fn walks(self, levels: impl Iterator<Item = Level>) -> Vec<Walk> {
-        levels.map(|level| Walk { open: vec![level], rules: self }).collect()
+        self.open.into_iter().rev().flat_map(halves).collect()
     }
 }
 

@@ -97,7 +97,7 @@ impl Snapshot {
 
     /// A value as it stands inside another's preview.
     pub(super) fn brief(&self, node: NodeIndex) -> String {
-        let mut brief = String::with_capacity(2 * BRIEF_WIDTH);
+        let mut brief = String::new();
         self.write_brief(&mut brief, node);
         brief
     }

@@ -7,8 +7,6 @@ use super::{Audience, CellReader, Column, Columns, Shape, Table, Tone, Value};
 use crate::report::View;
 
 const DEFAULT_TOP_ROWS: usize = 30;
-/// Room for what most runs of rows prefetch. To grow a list takes a lock that threads share.
-const USUAL_PREFETCH: usize = 256;
 
 impl Table {
     pub fn of<T: Send + Sync + 'static>(key: &'static str, title: impl Into<String>, rows: Vec<T>) -> TableBuilder<T> {
@@ -259,7 +257,7 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
         fetch: impl Fn(&[K]) + Send + Sync + 'static,
     ) -> Self {
         self.getters.prefetch = Some(Box::new(move |items, rows| {
-            let mut listed = Vec::with_capacity(USUAL_PREFETCH);
+            let mut listed = Vec::new();
             rows.for_each(|row| items.get(row, |item| list(item, &mut listed)));
             if !listed.is_empty() {
                 fetch(&listed);
