@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::walk::{Entry, Walk};
-use crate::graph::Origin;
-use crate::report::{CellReader, Report, Section, Table, Value};
+
+use crate::report::{Cell, Content, Report, Section, Table, Value};
 use crate::text;
 
 pub fn write(report: &Report, limit: usize, out: &mut dyn Write) -> io::Result<()> {
@@ -25,13 +25,15 @@ pub fn write(report: &Report, limit: usize, out: &mut dyn Write) -> io::Result<(
 fn write_rows(table: &Table, is_tree: bool, limit: usize, out: &mut dyn Write) -> io::Result<()> {
     write_records(out, [is_tree.then(|| "depth".to_owned()).into_iter().chain(keys(table)).collect()])?;
     Walk::new(table, Some(limit)).write(out, |batch, bytes| {
+        let mut cells: Vec<Cell> = table.columns_for_scripts().map(|_| Cell::default()).collect();
         batch.for_each(|entry| {
             let Entry::Row { table, row, depth, .. } = entry else { return Ok(()) };
+            table.read(row, &table.columns.for_scripts, &mut cells);
             Record::write(bytes, |record| {
                 if is_tree {
-                    record.amount(depth as u64, Value::Count);
+                    record.push_amount(depth as u64);
                 }
-                table.read(row, &table.columns.for_scripts, record);
+                cells.iter().for_each(|cell| record.push_cell(cell));
             });
             Ok(())
         })
@@ -50,7 +52,27 @@ impl<'a> Record<'a> {
         record.0.extend_from_slice(if record.0.len() == start { b"\"\"\n" } else { b"\n" });
     }
 
+    #[inline(always)]
+    fn push_cell(&mut self, cell: &Cell) {
+        match cell.content() {
+            Content::Amount(amount, _) => self.push_amount(amount),
+            Content::Reference(origin) => {
+                origin.push_to(self.0);
+                self.0.push(b',');
+            }
+            Content::Text { text, .. } => self.push(&defused(text)),
+            Content::Other(value) => self.push(&field(value)),
+        }
+    }
+
+    #[inline(always)]
+    fn push_amount(&mut self, amount: u64) {
+        text::push_decimal(self.0, amount);
+        self.0.push(b',');
+    }
+
     /// `field` has no line break.
+    #[inline]
     fn push(&mut self, field: &str) {
         if !text::has_either(field, *b",\"") {
             self.0.extend_from_slice(field.as_bytes());
@@ -65,26 +87,6 @@ impl<'a> Record<'a> {
         }
         self.0.extend_from_slice(&field.as_bytes()[copied..]);
         self.0.extend_from_slice(b"\",");
-    }
-}
-
-impl CellReader for Record<'_> {
-    fn value(&mut self, value: Value) {
-        self.push(&field(&value));
-    }
-
-    fn amount(&mut self, amount: u64, _: fn(u64) -> Value) {
-        text::push_decimal(self.0, amount);
-        self.0.push(b',');
-    }
-
-    fn reference(&mut self, origin: Origin) {
-        origin.push_to(self.0);
-        self.0.push(b',');
-    }
-
-    fn text(&mut self, text: &str, _: Option<&'static str>) {
-        self.push(&defused(text));
     }
 }
 

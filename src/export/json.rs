@@ -7,8 +7,8 @@ use json_escape_simd::escape_into;
 use serde::Serialize;
 
 use super::walk::{Entry, Walk};
-use crate::graph::Origin;
-use crate::report::{CellReader, Columns, Facts, Report, Section, Shape, Table, Value};
+
+use crate::report::{Cell, Columns, Content, Facts, Report, Section, Shape, Table};
 use crate::text;
 
 const SCHEMA: u32 = 1;
@@ -111,18 +111,41 @@ fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<(
 struct RowWriter {
     of: Option<Arc<Columns>>,
     keys: Vec<Key>,
+    cells: Vec<Cell>,
 }
 
 impl RowWriter {
     /// Leaves the row's object open.
+    #[inline]
     fn write(&mut self, table: &Table, row: usize, out: &mut Vec<u8>) {
         if !self.of.as_ref().is_some_and(|columns| Arc::ptr_eq(columns, &table.columns)) {
-            let columns = table.columns_for_scripts().enumerate();
-            self.keys = columns.map(|(place, (_, column))| Key::new(place, column.key)).collect();
-            self.of = Some(table.columns.clone());
+            self.turn_to(table);
         }
+        table.read(row, &table.columns.for_scripts, &mut self.cells);
         out.push(b'{');
-        table.read(row, &table.columns.for_scripts, &mut Members { keys: self.keys.iter(), out });
+        for (key, cell) in self.keys.iter().zip(&self.cells) {
+            let end = out.len() + key.len;
+            out.extend_from_slice(&key.padded);
+            out.truncate(end);
+            match cell.content() {
+                Content::Amount(amount, _) => text::push_decimal(out, amount),
+                Content::Reference(origin) => {
+                    out.push(b'"');
+                    origin.push_to(out);
+                    out.push(b'"');
+                }
+                Content::Text { text, .. } => escape_into(text, out),
+                Content::Other(value) => serde_json::to_writer(&mut *out, value).expect("memory takes any value"),
+            }
+        }
+    }
+
+    #[cold]
+    fn turn_to(&mut self, table: &Table) {
+        let columns = table.columns_for_scripts().enumerate();
+        self.keys = columns.map(|(place, (_, column))| Key::new(place, column.key)).collect();
+        self.cells.resize_with(self.keys.len(), Cell::default);
+        self.of = Some(table.columns.clone());
     }
 }
 
@@ -138,47 +161,6 @@ impl Key {
         let (mut padded, text) = ([0; _], [comma(place), "\"", name, "\":"].concat());
         padded[..text.len()].copy_from_slice(text.as_bytes());
         Self { padded, len: text.len() }
-    }
-}
-
-struct Members<'a> {
-    keys: std::slice::Iter<'a, Key>,
-    out: &'a mut Vec<u8>,
-}
-
-impl Members<'_> {
-    #[inline(always)]
-    fn after_key(&mut self) -> &mut Vec<u8> {
-        let (key, end) = (self.keys.next().expect("each column gives one cell"), self.out.len());
-        self.out.extend_from_slice(&key.padded);
-        self.out.truncate(end + key.len);
-        self.out
-    }
-}
-
-impl CellReader for Members<'_> {
-    fn value(&mut self, value: Value) {
-        match value {
-            Value::Reference(text) | Value::Text(text) | Value::Private { text, .. } => {
-                escape_into(text, self.after_key())
-            }
-            _ => serde_json::to_writer(self.after_key(), &value).expect("a value can be written to memory"),
-        }
-    }
-
-    fn amount(&mut self, amount: u64, _: fn(u64) -> Value) {
-        text::push_decimal(self.after_key(), amount);
-    }
-
-    fn reference(&mut self, origin: Origin) {
-        let out = self.after_key();
-        out.push(b'"');
-        origin.push_to(out);
-        out.push(b'"');
-    }
-
-    fn text(&mut self, text: &str, _: Option<&'static str>) {
-        escape_into(text, self.after_key());
     }
 }
 

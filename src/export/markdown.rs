@@ -57,29 +57,26 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
     if table.is_empty() {
         return writeln!(out, "{}", escaped(&table.when_empty));
     }
-    let columns = || table.columns_for_people();
-    let rules = columns().map(|(index, _)| table.cell(0, index).amount().map_or("---", |_| "--:"));
-    for cells in [columns().map(|(_, column)| column.title).collect::<Vec<_>>(), rules.collect()] {
+    let (indexes, columns): (Vec<_>, Vec<_>) = table.columns_for_people().unzip();
+    let rules = indexes.into_iter().map(|index| table.cell(0, index).amount().map_or("---", |_| "--:"));
+    for cells in [columns.iter().map(|column| column.title).collect::<Vec<_>>(), rules.collect()] {
         writeln!(out, "| {} |", cells.join(" | "))?;
     }
     Walk::new(table, limit).write(out, |batch, out| {
-        let mut speller = Speller::new(TREE_STEP);
-        batch.for_each(|entry| {
-            let mut columns = columns();
-            let push = |kind, shown: &str| {
-                columns.next().into_iter().for_each(|(_, column)| push_cell(out, column, kind, shown))
-            };
-            match speller.entry(entry, table, push) {
-                Part::Line => out.write_all(b"|\n"),
-                Part::Closing(note) => writeln!(out, "\n{note}"),
-                Part::Nothing => Ok(()),
+        let mut speller = Speller::new(table, TREE_STEP);
+        batch.for_each(|entry| match speller.read(entry) {
+            Part::Line => {
+                speller.write(&columns, out, push_cell);
+                out.write_all(b"|\n")
             }
+            Part::Closing(note) => writeln!(out, "\n{note}"),
+            Part::Nothing => Ok(()),
         })
     })
 }
 
-#[inline]
-fn push_cell(out: &mut Vec<u8>, column: &Column, kind: Kind, shown: &str) {
+#[inline(always)]
+fn push_cell(column: &&Column, kind: Kind, shown: &str, out: &mut Vec<u8>) {
     let mut push = |text: &str| out.extend_from_slice(text.as_bytes());
     push("| ");
     match (kind, column.share(kind.amount())) {

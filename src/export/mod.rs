@@ -6,6 +6,7 @@ mod html;
 mod json;
 mod line;
 mod markdown;
+mod memo;
 mod outline;
 mod stacks;
 mod text;

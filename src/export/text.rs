@@ -43,10 +43,11 @@ pub fn write(report: &Report, limit: Option<usize>, out: &mut dyn Write) -> io::
 }
 
 fn write_outline(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
-    let write_entry = |entry: Entry, out: &mut Vec<u8>| {
+    let write_entry = |entry: Entry, speller: &mut Speller, out: &mut Vec<u8>| {
         let (line, depth) = match entry {
             Entry::Row { table, row, depth, .. } => {
-                let cells = Speller::new("").line(table, row, 0).into_iter().filter(|&(kind, _)| kind != Kind::Absent);
+                speller.read_row(table, row, 0);
+                let cells = speller.line().into_iter().filter(|&(kind, _)| kind != Kind::Absent);
                 (cells.map(|(_, shown)| shown).collect::<Vec<_>>().join(": "), depth)
             }
             Entry::End { omitted: 0, .. } => return Ok(()),
@@ -54,7 +55,10 @@ fn write_outline(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io
         };
         writeln!(out, "{}{line}", "  ".repeat(depth.min(MAX_OUTLINE_DEPTH)))
     };
-    Walk::new(table, limit).write(out, |batch, bytes| batch.for_each(|entry| write_entry(entry, bytes)))
+    Walk::new(table, limit).write(out, |batch, bytes| {
+        let mut speller = Speller::new(table, "");
+        batch.for_each(|entry| write_entry(entry, &mut speller, bytes))
+    })
 }
 
 fn heading(title: &str, out: &mut dyn Write) -> io::Result<()> {
@@ -82,31 +86,32 @@ fn write_table(table: &Table, report_title: &str, limit: Option<usize>, out: &mu
         return writeln!(out, "{MARGIN}{}", text::printable(&table.when_empty));
     }
     let (mut walk, mut speller, mut measured, mut closing) =
-        (Walk::new(table, limit), Speller::new(TREE_STEP), Vec::new(), None);
+        (Walk::new(table, limit), Speller::new(table, TREE_STEP), Vec::new(), None);
     while measured.len() < MEASURED_ROWS {
-        let mut line = Line::new();
-        match walk.next(|entry| speller.entry(entry, table, |kind, shown| line.push((kind, shown.to_owned())))) {
-            Some(Part::Line) => measured.push(line),
+        match walk.next(|entry| speller.read(entry)) {
+            Some(Part::Line) => measured.push(speller.line()),
             Some(part @ Part::Closing(_)) => closing = Some(part),
             Some(Part::Nothing) => {}
             None => break,
         }
     }
-    let (grid, mut first_lines) = (Grid::fitting(table, &measured), Vec::new());
+    let (slots, mut first_lines) = (Slot::all_fitting(table, &measured), Vec::new());
     let titles = table.columns_for_people().map(|(_, column)| (Kind::Other, column.title.to_owned())).collect();
     for line in [titles].iter().chain(&measured) {
         let start = first_lines.len();
-        grid.columns.iter().zip(line).for_each(|(slot, (kind, shown))| slot.write(*kind, shown, &mut first_lines));
+        slots.iter().zip(line).for_each(|(slot, (kind, shown))| slot.write(*kind, shown, &mut first_lines));
         finish(Part::Line, start, &mut first_lines);
     }
     finish(closing.unwrap_or(Part::Nothing), 0, &mut first_lines);
     out.write_all(&first_lines)?;
     walk.write(out, |batch, out| {
-        let mut speller = Speller::new(TREE_STEP);
+        let mut speller = Speller::new(table, TREE_STEP);
         batch.for_each(|entry| {
-            let (start, mut slots) = (out.len(), grid.columns.iter());
-            let write = |kind, shown: &str| slots.next().into_iter().for_each(|slot| slot.write(kind, shown, out));
-            finish(speller.entry(entry, table, write), start, out);
+            let (start, part) = (out.len(), speller.read(entry));
+            if matches!(part, Part::Line) {
+                speller.write(&slots, out, Slot::write);
+            }
+            finish(part, start, out);
             Ok(())
         })
     })
@@ -123,10 +128,6 @@ fn finish(part: Part, start: usize, out: &mut Vec<u8>) {
     out.push(b'\n');
 }
 
-struct Grid<'a> {
-    columns: Vec<Slot<'a>>,
-}
-
 struct Slot<'a> {
     column: &'a Column,
     /// `None` for a column with nothing in it, which is left out.
@@ -136,8 +137,8 @@ struct Slot<'a> {
     max_width: usize,
 }
 
-impl<'a> Grid<'a> {
-    fn fitting(table: &'a Table, lines: &[Line]) -> Self {
+impl<'a> Slot<'a> {
+    fn all_fitting(table: &'a Table, lines: &[Line]) -> Vec<Self> {
         let indented = table.label_column().filter(|_| table.export_depth > 0 && table.children(0).is_some());
         let slot = |(index, (key, column)): (usize, (usize, &'a Column))| {
             let cells = lines.iter().filter_map(|line| line.get(index)).filter(|(kind, _)| *kind != Kind::Absent);
@@ -160,12 +161,10 @@ impl<'a> Grid<'a> {
             // Nothing comes after it to be lined up.
             last.width = last.width.filter(|_| last.is_numeric || last.column.share_of.is_some()).or(Some(0));
         }
-        Self { columns }
+        columns
     }
-}
 
-impl Slot<'_> {
-    #[inline]
+    #[inline(always)]
     fn write(&self, kind: Kind, shown: &str, out: &mut Vec<u8>) {
         let Some(width) = self.width else { return };
         push_padded(out, MARGIN.len(), &text::clipped(shown, self.max_width), width, self.is_numeric);

@@ -106,6 +106,7 @@ impl Walk {
     }
 
     /// What `visit` makes of the next entry.
+    #[inline(always)]
     pub fn next<T>(&mut self, visit: impl FnOnce(Entry) -> T) -> Option<T> {
         let Rules { limit, export_depth, enters_groups } = self.rules;
         loop {
@@ -116,17 +117,20 @@ impl Walk {
                     *cold = rows.end.min(row + RUN);
                     table.prefetch(row..*cold);
                 }
-                let below = (depth < export_depth).then(|| table.children(row)).flatten();
-                let below = below.filter(|below| enters_groups || table.is_continued_by(below));
-                let made = visit(Entry::Row { table, row, depth, below: below.as_ref() });
-                self.open.extend(below.map(|below| Level::new(below, depth + 1, limit)));
+                let below = if depth < export_depth { table.children(row) } else { None };
+                let entered = below.as_ref().filter(|below| enters_groups || table.is_continued_by(below));
+                let (is_entered, made) = (entered.is_some(), visit(Entry::Row { table, row, depth, below: entered }));
+                if is_entered && let Some(below) = below {
+                    self.open.push(Level::new(below, depth + 1, limit));
+                }
                 return Some(made);
             }
-            let (has_the_end, omitted) = (*has_the_end, table.len() - rows.end);
-            let Level { table, .. } = self.open.pop()?;
-            if has_the_end {
-                return Some(visit(Entry::End { table: &table, omitted, depth }));
+            if *has_the_end {
+                let made = visit(Entry::End { table, omitted: table.len() - rows.end, depth });
+                self.open.truncate(self.open.len() - 1);
+                return Some(made);
             }
+            self.open.pop();
         }
     }
 

@@ -154,6 +154,7 @@ pub enum EdgeName<'a> {
 
 impl EdgeName<'_> {
     /// As it stands in a list of an object's fields.
+    #[inline]
     pub fn write(&self, out: &mut String) {
         match self {
             Self::Property(name) | Self::Variable(name) => *out += name,

@@ -64,14 +64,15 @@ fn write_rows(table: &Table, limit: Option<usize>, out: &mut dyn Write) -> io::R
 /// Each row's tone and cells, and what to say of the rows that are left out.
 fn shown_rows(table: &Table, limit: Option<usize>, is_tree: bool) -> (Vec<(Tone, Line)>, Option<String>) {
     let mut walk = Walk::new(table, limit.or((!is_tree).then_some(FLAT_ROWS)));
-    let (mut rows, mut closing) = (Vec::new(), None);
+    let (mut speller, mut rows, mut closing) = (Speller::new(table, TREE_STEP), Vec::new(), None);
     while closing.is_none() {
         let visit = |entry: Entry| match entry {
             Entry::Row { .. } if limit.is_none() && rows.len() == MAX_LINES => {
                 closing = Some("… and more (--limit N shows more)".to_owned());
             }
             Entry::Row { table, row, depth, .. } => {
-                rows.push((table.tone(row), Speller::new(TREE_STEP).line(table, row, depth)));
+                speller.read_row(table, row, depth);
+                rows.push((table.tone(row), speller.line()));
             }
             Entry::End { omitted: omitted @ 1.., depth: 0, .. } => closing = Some(outline::omission(omitted)),
             Entry::End { .. } => {}

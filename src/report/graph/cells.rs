@@ -1,20 +1,20 @@
 //! How an object appears in a row or a list of facts, the same in every view.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 
 use compact_str::ToCompactString;
 
 use super::{DEFAULT_DEPTH, GraphReports, GraphView};
 use crate::graph::{Analysis, Detail, Distance, EdgeName, Location, NodeIndex, NodeKind, Path};
-use crate::report::{CellReader, Facts, REDACTED, TableBuilder, Value, View};
+use crate::report::{Cell, Facts, REDACTED, TableBuilder, Value, View};
 
 pub fn reference(analysis: &Analysis, node: NodeIndex) -> Value {
     Value::reference(analysis.source().reference(node))
 }
 
-pub fn lend_reference(analysis: &Analysis, node: NodeIndex, reader: &mut dyn CellReader) {
-    reader.reference(analysis.source().origin(node));
+#[inline]
+pub fn fill_reference(analysis: &Analysis, node: NodeIndex, cell: &mut Cell) {
+    cell.set_reference(analysis.source().origin(node));
 }
 
 /// Roots go by their own names, which say more than `(synthetic)`.
@@ -24,19 +24,22 @@ pub fn class(analysis: &Analysis, node: NodeIndex) -> Cow<'_, str> {
     name.filter(|name| !name.is_empty()).unwrap_or_else(|| analysis.classes().name_of(node).into())
 }
 
-pub fn lend_class(analysis: &Analysis, node: NodeIndex, reader: &mut dyn CellReader) {
-    reader.text(&class(analysis, node), None);
+#[inline]
+pub fn fill_class(analysis: &Analysis, node: NodeIndex, cell: &mut Cell) {
+    if analysis.graph().tag(node).is(NodeKind::Synthetic) {
+        return *cell.new_text(None) += &class(analysis, node);
+    }
+    let class = analysis.classes().of(node);
+    cell.set_name(class.get(), &analysis.classes().name(class).name);
 }
 
 pub fn preview(analysis: &Analysis, node: NodeIndex) -> Value {
-    Value::given_by(|reader| lend_preview(analysis, node, reader))
+    Value::given_by(|cell| fill_preview(analysis, node, cell))
 }
 
-pub fn lend_preview(analysis: &Analysis, node: NodeIndex, reader: &mut dyn CellReader) {
-    with_buffer(|text| {
-        analysis.source().write_preview(node, text);
-        reader.text(text, Some(REDACTED));
-    });
+#[inline]
+pub fn fill_preview(analysis: &Analysis, node: NodeIndex, cell: &mut Cell) {
+    analysis.source().write_preview(node, cell.new_text(Some(REDACTED)));
 }
 
 #[inline]
@@ -48,28 +51,12 @@ pub fn distance(distance: Distance) -> Value {
 }
 
 pub fn edge(name: EdgeName) -> Value {
-    Value::given_by(|reader| lend_edge(&name, reader))
+    Value::given_by(|cell| fill_edge(&name, cell))
 }
 
-pub fn lend_edge(name: &EdgeName, reader: &mut dyn CellReader) {
-    let redacted = match name {
-        EdgeName::Property(name) => return reader.text(name, None),
-        EdgeName::Entry(_) => Some("entry"),
-        _ => None,
-    };
-    with_buffer(|text| {
-        name.write(text);
-        reader.text(text, redacted);
-    });
-}
-
-/// Gives `fill` an empty text that has room.
-fn with_buffer(fill: impl FnOnce(&mut String)) {
-    thread_local!(static BUFFER: Cell<String> = const { Cell::new(String::new()) });
-    let mut text = BUFFER.take();
-    text.clear();
-    fill(&mut text);
-    BUFFER.set(text);
+#[inline]
+pub fn fill_edge(name: &EdgeName, cell: &mut Cell) {
+    name.write(cell.new_text(matches!(name, EdgeName::Entry(_)).then_some("entry")));
 }
 
 pub fn path(analysis: &Analysis, path: &Path) -> Value {
@@ -87,13 +74,13 @@ impl GraphReports {
         move |row| cell(&analysis, row)
     }
 
-    /// The same for a cell that lends its text.
-    pub(super) fn lent<T, F>(&self, cell: F) -> impl Fn(&T, &mut dyn CellReader) + use<T, F>
+    /// The same for a cell that is filled in place.
+    pub(super) fn filler<T, F>(&self, fill: F) -> impl Fn(&T, &mut Cell) + use<T, F>
     where
-        F: Fn(&Analysis, &T, &mut dyn CellReader),
+        F: Fn(&Analysis, &T, &mut Cell),
     {
         let analysis = self.analysis.clone();
-        move |row, reader| cell(&analysis, row, reader)
+        move |row, cell| fill(&analysis, row, cell)
     }
 
     pub(super) fn prefetcher(&self) -> impl Fn(&[NodeIndex]) + use<> {
@@ -109,15 +96,15 @@ impl GraphReports {
         retained: impl Fn(&Analysis, &T) -> u64 + Send + Sync + 'static,
     ) -> TableBuilder<T> {
         table
-            .lent_column("ref", "REF", self.lent(move |heap, row, reader| lend_reference(heap, node(row), reader)))
-            .lent_column("class", "Class", self.lent(move |heap, row, reader| lend_class(heap, node(row), reader)))
+            .filled_column("ref", "REF", self.filler(move |heap, row, cell| fill_reference(heap, node(row), cell)))
+            .filled_column("class", "Class", self.filler(move |heap, row, cell| fill_class(heap, node(row), cell)))
             .column("self_size", "Self", self.cell(move |heap, row| Value::Bytes(heap.own_size(node(row)))))
             .column("retained_size", "Retained", self.cell(move |heap, row| Value::Bytes(retained(heap, row))))
             .column("distance", "Distance", self.cell(move |heap, row| distance(heap.distances().of(node(row)))))
-            .lent_column(
+            .filled_column(
                 "preview",
                 "Preview",
-                self.lent(move |heap, row, reader| lend_preview(heap, node(row), reader)),
+                self.filler(move |heap, row, cell| fill_preview(heap, node(row), cell)),
             )
             .prefetch(move |row, nodes| nodes.push(node(row)), self.prefetcher())
             .link(self.cell(move |heap, row| View::inspect(heap.source().reference(node(row)))))

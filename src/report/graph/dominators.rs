@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{GraphReports, cells};
 use crate::graph::{Analysis, EdgeIndex, EdgeKind, NodeIndex, Retention, column};
-use crate::report::{Audience, Branches, CellReader, Report, Shape, Table, Value, View};
+use crate::report::{Audience, Branches, Cell, Report, Shape, Table, Value, View};
 use crate::text;
 
 /// Shorter chains are ordinary nesting.
@@ -40,14 +40,12 @@ struct Row {
     retained: u64,
     /// From its dominator, if that points straight to it.
     edge: Option<(NodeIndex, EdgeIndex)>,
-    is_in_small_span: bool,
 }
 
 impl Row {
     /// The levels of a small span are too short to prefetch one by one, so they come with its first row.
     fn prefetched_nodes<'h>(&self, heap: &'h Analysis) -> &'h [NodeIndex] {
         match &heap.retention().nodes()[heap.retention().run(self.span.first())] {
-            _ if self.is_in_small_span => &[],
             all if all.len() <= SMALL_SPAN => all,
             all => &all[..1],
         }
@@ -119,32 +117,25 @@ impl Span {
 
     fn small_rows(self, heap: &Analysis) -> Vec<Row> {
         let positions: SmallVec<[u32; SMALL_SPAN]> = self.below(heap.retention()).collect();
-        self.rows(heap, &positions, true, |rows, node| rows.iter().position(|row| row.node == node))
+        self.rows(heap, &positions, |rows, node| rows.iter().position(|row| row.node == node))
     }
 
     fn many_rows(self, heap: &Analysis, positions: &[u32]) -> Vec<Row> {
         let (retention, run) = (heap.retention(), heap.retention().run(self.first()));
-        self.rows(heap, positions, false, |_, node| {
+        self.rows(heap, positions, |_, node| {
             let position = Some(retention.position(node)).filter(|position| run.contains(position))?;
             positions.binary_search(&(position as u32)).ok()
         })
     }
 
     /// `find` is given the rows while they are in the order of `positions`.
-    fn rows(
-        self,
-        heap: &Analysis,
-        positions: &[u32],
-        is_in_small_span: bool,
-        find: impl Fn(&[Row], NodeIndex) -> Option<usize>,
-    ) -> Vec<Row> {
+    fn rows(self, heap: &Analysis, positions: &[u32], find: impl Fn(&[Row], NodeIndex) -> Option<usize>) -> Vec<Row> {
         let (retention, mut rows) = (heap.retention(), column::reserved(positions.len()));
         rows.extend(positions.iter().map(|&position| position as usize).map(|position| Row {
             span: Self::from(heap, position),
             node: retention.node_at(position),
             retained: retention.retained_at(position),
             edge: None,
-            is_in_small_span,
         }));
         for from in self.members(retention) {
             // From last to first, so that the first of several edges to one object names it.
@@ -191,15 +182,19 @@ struct Levels {
 }
 
 impl Levels {
+    #[inline]
     fn below(&self, above: Span) -> Option<Branches<Row>> {
-        let descendants = self.heap.retention().run(above.first()).len() - 1;
-        if descendants == 0 {
-            return None;
+        match self.heap.retention().run(above.first()).len() - 1 {
+            0 => None,
+            descendants => self.branches(above, descendants),
         }
+    }
+
+    fn branches(&self, above: Span, descendants: usize) -> Option<Branches<Row>> {
         if above.is_small(&self.heap) {
             let rows = above.small_rows(&self.heap);
             let large = rows.partition_point(|row| is_large(row.retained, self.whole));
-            return (!rows.is_empty()).then(|| Branches::of(rows).top_rows(large));
+            return (!rows.is_empty()).then(|| Branches::of(rows).top_rows(large).prefetched());
         }
         let long = || self.long.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = (descendants >= MIN_KEPT_ROWS).then(|| long().get(&above.first()).cloned()).flatten();
@@ -240,35 +235,35 @@ impl GraphReports {
         let first = Level::new(&self.analysis, top, whole);
         let levels = Levels { heap: self.analysis.clone(), whole, long: Mutex::default() };
         let top_rows = first.large.max(MIN_SHOWN_ROWS);
-        let edge = |heap: &Analysis, row: &Row, reader: &mut dyn CellReader| match row.edge {
-            Some((from, edge)) => cells::lend_edge(&heap.source().edge_name(from, edge), reader),
-            None => reader.value(Value::Absent),
+        let edge = |heap: &Analysis, row: &Row, cell: &mut Cell| match row.edge {
+            Some((from, edge)) => cells::fill_edge(&heap.source().edge_name(from, edge), cell),
+            None => cell.set(Value::Absent),
         };
-        let title = |heap: &Analysis, row: &Row, reader: &mut dyn CellReader| match row.span.links {
-            1 => cells::lend_class(heap, row.node, reader),
-            links => reader.value(format!("{} ×{}", cells::class(heap, row.node), text::count(links.into())).into()),
+        let title = |heap: &Analysis, row: &Row, cell: &mut Cell| match row.span.links {
+            1 => cells::fill_class(heap, row.node, cell),
+            links => cell.set(format!("{} ×{}", cells::class(heap, row.node), text::count(links.into())).into()),
         };
         let heap = self.analysis.clone();
         Table::lazy("objects", "Dominators", first.positions.len(), move |index| first.row(index))
-            .lent_column("", "Class", self.lent(title))
+            .filled_column("", "Class", self.filler(title))
             .only_for(Audience::People)
-            .lent_column("class", "", self.lent(|heap, row: &Row, reader| cells::lend_class(heap, row.node, reader)))
+            .filled_column("class", "", self.filler(|heap, row: &Row, cell| cells::fill_class(heap, row.node, cell)))
             .only_for(Audience::Scripts)
             .for_scripts("chain_length", |row| Value::Count(row.span.links.into()))
             .column("retained_size", "Retained", |row| Value::Bytes(row.retained))
             .share_of(whole)
             .column("self_size", "Self", self.cell(|heap, row: &Row| Value::Bytes(heap.own_size(row.node))))
             .for_scripts("distance", self.cell(|heap, row: &Row| cells::distance(heap.distances().of(row.node))))
-            .lent_column(
+            .filled_column(
                 "ref",
                 "REF",
-                self.lent(|heap, row: &Row, reader| cells::lend_reference(heap, row.node, reader)),
+                self.filler(|heap, row: &Row, cell| cells::fill_reference(heap, row.node, cell)),
             )
-            .lent_column("edge", "Edge", self.lent(edge))
-            .lent_column(
+            .filled_column("edge", "Edge", self.filler(edge))
+            .filled_column(
                 "preview",
                 "Preview",
-                self.lent(|heap, row: &Row, reader| cells::lend_preview(heap, row.node, reader)),
+                self.filler(|heap, row: &Row, cell| cells::fill_preview(heap, row.node, cell)),
             )
             .prefetch(move |row, nodes| nodes.extend(row.prefetched_nodes(&heap)), self.prefetcher())
             .link(self.cell(|heap, row: &Row| View::inspect(heap.source().reference(row.node))))

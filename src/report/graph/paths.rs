@@ -49,10 +49,10 @@ impl GraphReports {
         Table::lazy("steps", title, path.hops.len(), move |hop| (path.clone(), hop))
             .column("edge", "Edge", self.cell(edge))
             .column("ref", "REF", self.cell(move |heap, row| cells::reference(heap, node(row))))
-            .lent_column(
+            .filled_column(
                 "class",
                 "Class",
-                self.lent(move |heap, row, reader| cells::lend_class(heap, node(row), reader)),
+                self.filler(move |heap, row, cell| cells::fill_class(heap, node(row), cell)),
             )
             .column("retained_size", "Retained", self.cell(retained))
             .link(self.cell(move |heap, row| View::inspect(heap.source().reference(node(row)))))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::table::Rows;
-use super::{Audience, CellReader, Column, Columns, Shape, Table, Tone, Value};
+use super::{Audience, Cell, Column, Columns, Shape, Table, Tone, Value};
 use crate::report::View;
 
 const DEFAULT_TOP_ROWS: usize = 30;
@@ -26,7 +26,7 @@ impl Table {
 
 type Getter<T, R> = Box<dyn Fn(&T) -> R + Send + Sync>;
 
-type CellGetter<T> = Box<dyn Fn(&T, &mut dyn CellReader) + Send + Sync>;
+type CellGetter<T> = Box<dyn Fn(&T, &mut Cell) + Send + Sync>;
 type Prefetcher<T> = Box<dyn Fn(&Items<T>, &mut dyn Iterator<Item = usize>) + Send + Sync>;
 
 enum Items<T> {
@@ -35,11 +35,16 @@ enum Items<T> {
 }
 
 impl<T> Items<T> {
+    #[inline(always)]
     fn get<R>(&self, row: usize, getter: impl FnOnce(&T) -> R) -> R {
-        match self {
-            Self::Stored(items) => getter(&items[row]),
-            Self::Lazy { make, .. } => getter(&make(row)),
-        }
+        let made;
+        getter(match self {
+            Self::Stored(items) => &items[row],
+            Self::Lazy { make, .. } => {
+                made = make(row);
+                &made
+            }
+        })
     }
 }
 
@@ -47,20 +52,26 @@ impl<T> Items<T> {
 pub struct Branches<T> {
     items: Items<T>,
     top_rows: usize,
+    is_prefetched: bool,
 }
 
 impl<T> Branches<T> {
     pub fn of(rows: Vec<T>) -> Self {
-        Self { items: Items::Stored(rows), top_rows: usize::MAX }
+        Self { items: Items::Stored(rows), top_rows: usize::MAX, is_prefetched: false }
     }
 
     /// As `Table::lazy`.
     pub fn lazy(len: usize, make: impl Fn(usize) -> T + Send + Sync + 'static) -> Self {
-        Self { items: Items::Lazy { len, make: Arc::new(make) }, top_rows: usize::MAX }
+        Self { items: Items::Lazy { len, make: Arc::new(make) }, top_rows: usize::MAX, is_prefetched: false }
     }
 
     pub fn top_rows(self, top_rows: usize) -> Self {
         Self { top_rows, ..self }
+    }
+
+    /// Says that the row above has prefetched for these too.
+    pub fn prefetched(self) -> Self {
+        Self { is_prefetched: true, ..self }
     }
 }
 
@@ -102,9 +113,9 @@ impl<T: Send + Sync + 'static> Rows for TypedRows<T> {
         }
     }
 
-    fn read(&self, row: usize, columns: &[usize], reader: &mut dyn CellReader) {
-        let cells = &self.getters().cells[..];
-        self.items.get(row, |item| columns.iter().for_each(|&column| cells[column](item, reader)));
+    fn read(&self, row: usize, columns: &[usize], cells: &mut [Cell]) {
+        let getters = &self.getters().cells[..];
+        self.items.get(row, |item| columns.iter().zip(cells).for_each(|(&column, cell)| getters[column](item, cell)));
     }
 
     fn link(&self, row: usize) -> Option<View> {
@@ -132,7 +143,7 @@ impl<T: Send + Sync + 'static> Rows for TypedRows<T> {
     }
 
     fn children(&self, table: &Table, row: usize) -> Option<Table> {
-        let Branches { items, top_rows } = match &self.getters().below {
+        let Branches { items, top_rows, is_prefetched } = match &self.getters().below {
             Below::Nothing => return None,
             Below::Table(children) => return self.items.get(row, children),
             Below::Branches(branches) => self.items.get(row, branches)?,
@@ -145,6 +156,7 @@ impl<T: Send + Sync + 'static> Rows for TypedRows<T> {
             top_rows,
             export_depth: table.export_depth,
             shape: table.shape,
+            is_prefetched,
             rows: Arc::new(Self { items, share: self.share.clone() }),
             selection: None,
         })
@@ -190,20 +202,20 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
         self,
         key: &'static str,
         title: &'static str,
-        cell: impl Fn(&T) -> V + Send + Sync + 'static,
+        value: impl Fn(&T) -> V + Send + Sync + 'static,
     ) -> Self {
-        self.lent_column(key, title, move |item, reader| cell(item).into().give_to(reader))
+        self.filled_column(key, title, move |item, cell| cell.set(value(item).into()))
     }
 
-    /// For the text of a table that can have millions of rows. `cell` calls the reader once.
-    pub fn lent_column(
+    /// For the text of a table that can have millions of rows.
+    pub fn filled_column(
         mut self,
         key: &'static str,
         title: &'static str,
-        cell: impl Fn(&T, &mut dyn CellReader) + Send + Sync + 'static,
+        fill: impl Fn(&T, &mut Cell) + Send + Sync + 'static,
     ) -> Self {
         self.columns.push(Column { key, title, audience: Audience::Everyone, share_of: None });
-        self.getters.cells.push(Box::new(cell));
+        self.getters.cells.push(Box::new(fill));
         self
     }
 
@@ -305,7 +317,18 @@ impl<T: Send + Sync + 'static> TableBuilder<T> {
         let Self { key, title, columns, when_empty, top_rows, export_depth, shape, items, getters } = self;
         let (columns, rows) =
             (Arc::new(Columns::new(columns)), Arc::new(TypedRows { items, share: Arc::new(Share(Arc::new(getters))) }));
-        Table { key, title, columns, when_empty, top_rows, export_depth, shape, rows, selection: None }
+        Table {
+            key,
+            title,
+            columns,
+            when_empty,
+            top_rows,
+            export_depth,
+            shape,
+            is_prefetched: false,
+            rows,
+            selection: None,
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::table::Rows;
-use super::{CellReader, Report, Section, Table, Tone, Value};
-use crate::graph::Origin;
+use super::{Cell, Report, Section, Table, Tone, Value};
+
 use crate::report::View;
 
 impl Report {
@@ -62,32 +62,14 @@ struct Derived<F> {
     children: F,
 }
 
-struct Changing<'a> {
-    change: fn(Value) -> Value,
-    reader: &'a mut dyn CellReader,
-}
-
-impl CellReader for Changing<'_> {
-    fn value(&mut self, value: Value) {
-        self.reader.value((self.change)(value));
-    }
-
-    fn amount(&mut self, amount: u64, as_value: fn(u64) -> Value) {
-        self.reader.amount(amount, as_value);
-    }
-
-    fn reference(&mut self, origin: Origin) {
-        self.reader.reference(origin);
-    }
-}
-
 impl<F: Fn(&Table, usize) -> Option<Table> + Clone + Send + Sync + 'static> Rows for Derived<F> {
     fn len(&self) -> usize {
         self.table.len()
     }
 
-    fn read(&self, row: usize, columns: &[usize], reader: &mut dyn CellReader) {
-        self.table.read(row, columns, &mut Changing { change: self.cell, reader });
+    fn read(&self, row: usize, columns: &[usize], cells: &mut [Cell]) {
+        self.table.read(row, columns, cells);
+        cells.iter_mut().for_each(|cell| cell.change(self.cell));
     }
 
     fn link(&self, row: usize) -> Option<View> {

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use builder::{Branches, TableBuilder};
-pub use cell::CellReader;
+pub use cell::{Cell, Content, Likeness};
 pub use table::{Column, Columns, Shape, Table, Tone};
 pub use value::{REDACTED, Value};
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use regex::Regex;
 
-use super::{Audience, CellReader, Value};
+use super::{Audience, Cell, Value};
 use crate::report::View;
 
 const ROWS_ASKED_FOR_CHILDREN: usize = 100;
@@ -94,6 +94,7 @@ pub struct Table {
     /// How many levels of rows below these an export holds. The TUI goes as deep as the user does.
     pub export_depth: usize,
     pub shape: Shape,
+    pub(super) is_prefetched: bool,
     pub(super) rows: Arc<dyn Rows>,
     /// The rows in view after sorting and filtering, where that is not all of them in order.
     pub(super) selection: Option<Arc<[usize]>>,
@@ -122,12 +123,13 @@ impl Table {
     }
 
     pub fn cell(&self, row: usize, column: usize) -> Value {
-        Value::given_by(|reader| self.read(row, &[column], reader))
+        Value::given_by(|cell| self.read(row, &[column], std::slice::from_mut(cell)))
     }
 
-    /// Gives `reader` the row's cells in these columns.
-    pub fn read(&self, row: usize, columns: &[usize], reader: &mut dyn CellReader) {
-        self.rows.read(self.source_row(row), columns, reader);
+    /// Fills `cells` with the row's in these columns.
+    #[inline]
+    pub fn read(&self, row: usize, columns: &[usize], cells: &mut [Cell]) {
+        self.rows.read(self.source_row(row), columns, cells);
     }
 
     /// Where Enter leads.
@@ -140,8 +142,11 @@ impl Table {
     }
 
     /// Says that the cells of these rows will soon be asked for.
+    #[inline]
     pub fn prefetch(&self, rows: Range<usize>) {
-        self.rows.prefetch(&mut rows.map(|row| self.source_row(row)));
+        if !self.is_prefetched {
+            self.rows.prefetch(&mut rows.map(|row| self.source_row(row)));
+        }
     }
 
     /// Each level of a tree counts as an owner of what it shares with the one above. Threads that make millions of levels
@@ -230,7 +235,7 @@ impl Table {
 
 pub(super) trait Rows: Send + Sync {
     fn len(&self) -> usize;
-    fn read(&self, row: usize, columns: &[usize], reader: &mut dyn CellReader);
+    fn read(&self, row: usize, columns: &[usize], cells: &mut [Cell]);
     fn link(&self, row: usize) -> Option<View>;
     fn tone(&self, row: usize) -> Tone;
     fn prefetch(&self, rows: &mut dyn Iterator<Item = usize>);

@@ -12,9 +12,10 @@ use crate::text;
 /// What stands in for a value under `--redact`.
 pub const REDACTED: &str = "[redacted]";
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Value {
     /// Does not apply: blank for people, `null` for scripts.
+    #[default]
     Absent,
     /// Applies, but the file does not tell: "unknown" for people, `null` for scripts.
     Unknown,
