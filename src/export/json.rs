@@ -134,6 +134,11 @@ impl RowWriter {
                     origin.push_to(out);
                     out.push(b'"');
                 }
+                Content::Text { text, .. } if text::plain(text.as_bytes(), b'"').is_some() => {
+                    out.push(b'"');
+                    out.extend_from_slice(text.as_bytes());
+                    out.push(b'"');
+                }
                 Content::Text { text, .. } => escape_into(text, out),
                 Content::Other(value) => serde_json::to_writer(&mut *out, value).expect("memory takes any value"),
             }

@@ -95,13 +95,23 @@ impl Analysis {
         self.beside_lookups(|| ());
     }
 
-    /// The same, and `work` too. The dominators take longest and use one core, so work that can do without them is free.
+    /// The same, and `work` too.
     pub fn beside_lookups<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.beside_retention(Retention::positions, work).1
+    }
+
+    /// Computes the columns of rows, and gives the retained sizes to `then`. The dominators take longest and use one core, so
+    /// `work` that can do without them is free.
+    pub fn beside_retention<'a, R, T: Send>(
+        &'a self,
+        then: impl FnOnce(&'a Retention) -> R,
+        work: impl FnOnce() -> T + Send,
+    ) -> (R, T) {
         let others = || {
             self.companions().2.position(NodeIndex::ROOT);
             work()
         };
-        side_by_side(|| self.retention().position(NodeIndex::ROOT), others).1
+        side_by_side(|| then(self.retention()), others)
     }
 
     /// Starts to fetch what rows about `nodes` show. Each part is in a column of its own, and waiting for them one by one

@@ -32,7 +32,7 @@ pub enum Origin {
 
 impl Origin {
     /// Appends it as a REF.
-    #[inline]
+    #[inline(always)]
     pub fn push_to(self, text: &mut Vec<u8>) {
         match self {
             Self::Global => text.extend_from_slice(b"globalThis"),

@@ -21,10 +21,12 @@ impl Snapshot {
         if self.graph.kind(value).is_string() { self.text(value).0 } else { self.preview(value).into() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn spell(&self, name: Name) -> Cow<'_, str> {
-        let text = self.strings.get(name.string);
-        if name.extra == Extra::Detached { format!("Detached {text}").into() } else { text }
+        match name.extra {
+            Extra::Detached => format!("Detached {}", self.strings.get(name.string)).into(),
+            _ => self.strings.get(name.string),
+        }
     }
 
     fn locate(&self, name: Name) -> Option<Location> {

@@ -1,5 +1,7 @@
 //! Plain digits, fast enough for every row of an export.
 
+use wide::u8x16;
+
 /// `[0xde, 0x0d]` as `de0d`.
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
@@ -31,20 +33,16 @@ fn push_long_decimal(text: &mut Vec<u8>, number: u64) {
 }
 
 /// Appends it as `{:#x}` does, in a fraction of the time: every row of a dump's objects has one.
-#[inline]
+#[inline(always)]
 pub fn push_address(text: &mut Vec<u8>, address: u64) {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let digits = |half: u32| {
-        // Each step splits every lane in two, until each byte has one digit.
-        let split = |lanes: u64, shift: u32, mask: u64| (lanes | lanes << shift) & mask;
-        let values = split(split(split(half.into(), 16, 0xffff_0000_ffff), 8, 0x00ff_00ff_00ff_00ff), 4, 0x0f * ONES);
-        let letters = ((values + 6 * ONES) >> 4) & ONES;
-        values + u64::from(b'0') * ONES + u64::from(b'a' - b'0' - 10) * letters
-    };
     let zeros = (address | 1).leading_zeros() / 4;
-    let both = u128::from(digits((address >> 32) as u32)) << 64 | u128::from(digits(address as u32));
-    text.extend_from_slice(b"0x");
-    text.extend_from_slice(&(both << (8 * zeros)).to_be_bytes());
+    let halves = |bits: u64| bytemuck::cast::<_, u8x16>([bits.to_be(), 0]) & u8x16::splat(0x0f);
+    let values = u8x16::interleave_low(halves(address << (4 * zeros) >> 4), halves(address << (4 * zeros)));
+    let is_digit = values.min(u8x16::splat(9)).simd_eq(values);
+    let digits = values + u8x16::splat(b'0') + (!is_digit & u8x16::splat(b'a' - b'0' - 10));
+    let mut whole = *b"0x0000000000000000";
+    whole[2..].copy_from_slice(digits.as_array());
+    text.extend_from_slice(&whole);
     text.truncate(text.len() - zeros as usize);
 }
 

@@ -4,10 +4,21 @@ use wide::u8x16;
 
 /// The text of `bytes` if they are ASCII. On a short name this is several times as fast as checking UTF-8.
 #[inline]
-#[allow(unsafe_code)]
 pub fn ascii(bytes: &[u8]) -> Option<&str> {
+    ascii_without(bytes, |bytes| bytes)
+}
+
+/// The same if they are also printable, and need no escapes between two of `quote`.
+#[inline(always)]
+pub fn plain(bytes: &[u8], quote: u8) -> Option<&str> {
+    ascii_without(bytes, |bytes| odd(bytes) | either(bytes, [quote, b'\\']))
+}
+
+#[inline(always)]
+#[allow(unsafe_code)]
+fn ascii_without(bytes: &[u8], flag: impl Fn(u8x16) -> u8x16) -> Option<&str> {
     // SAFETY: ASCII is UTF-8.
-    (!any_byte(bytes, |bytes| bytes)).then(|| unsafe { str::from_utf8_unchecked(bytes) })
+    (!any_byte(bytes, |bytes| bytes | flag(bytes))).then(|| unsafe { str::from_utf8_unchecked(bytes) })
 }
 
 /// Whether `flag` sets the high bit of any byte, which it is given sixteen at a time.
@@ -29,7 +40,12 @@ fn any_byte(bytes: &[u8], flag: impl Fn(u8x16) -> u8x16) -> bool {
 /// Whether any byte comes before ` ` or after `~`.
 #[inline(always)]
 pub(super) fn has_odd_byte(text: &str) -> bool {
-    any_byte(text.as_bytes(), |bytes| bytes | (bytes + u8x16::splat(1)) | (bytes - u8x16::splat(b' ')))
+    any_byte(text.as_bytes(), odd)
+}
+
+#[inline(always)]
+fn odd(bytes: u8x16) -> u8x16 {
+    bytes | (bytes + u8x16::splat(1)) | (bytes - u8x16::splat(b' '))
 }
 
 /// Whether any byte comes before ` `.

@@ -17,7 +17,7 @@ impl Heap {
         let leads_on = |offset: usize| {
             let shape = self.tagging.read(rest, offset).and_then(|word| self.shape(word));
             shape.filter(|shape| !matches!(shape.size, SizeRule::Open)).is_none_or(|shape| {
-                let size = self.size(&shape, address + offset as u64, &rest[offset..]);
+                let size = self.size(shape, address + offset as u64, &rest[offset..]);
                 size.is_some_and(|size| self.is_boundary(address, rest, offset + size))
             })
         };

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::heap::Heap;
 use super::layout::UNKNOWN_TYPE;
 use super::pages::{Page, PageIndex};
-use super::walk::{PageCensus, Walker};
+use super::walk::PageCensus;
 use crate::dump::Address;
 use crate::error::{Error, Result, Warning};
 use crate::progress::Stage;
@@ -42,7 +42,7 @@ pub struct Census {
     types: Vec<Tally>,
 }
 
-/// Enough work for a thread to be worth its own cache of shapes.
+/// Enough work for a thread to be worth its while.
 pub(super) const PAGES_A_TASK: usize = 16;
 
 impl Census {
@@ -51,11 +51,9 @@ impl Census {
         let no_types = || vec![Tally::default(); heap.layout.type_limit()];
         let mut pages = vec![PageCensus::default(); heap.pages.all().len()];
         let tasks = heap.pages.all().par_chunks(PAGES_A_TASK).zip(pages.par_chunks_mut(PAGES_A_TASK));
-        let walk = |(mut walker, mut types): (Walker<'_>, Vec<Tally>),
-                    (task, results): (&[Page], &mut [PageCensus])| {
+        let walk = |mut types: Vec<Tally>, (task, results): (&[Page], &mut [PageCensus])| {
             for (page, result) in task.iter().zip(results).filter(|(page, _)| page.is_in_use()) {
-                *result =
-                    walker.walk(page, |_, size, shape| types[usize::from(shape.instance_type)].add(1, size as u64));
+                *result = heap.walk(page, |_, size, shape| types[usize::from(shape.instance_type)].add(1, size as u64));
             }
             stage.advance(task.len() as u64);
             types
@@ -64,7 +62,7 @@ impl Census {
             sum.iter_mut().zip(part).for_each(|(sum, part)| sum.add(part.count, part.size));
             sum
         };
-        let types = tasks.fold(no_types, |types, task| walk((Walker::new(heap), types), task)).reduce(no_types, add);
+        let types = tasks.fold(no_types, walk).reduce(no_types, add);
         Self { pages, types }
     }
 
@@ -162,9 +160,9 @@ impl Heap {
     /// The addresses of the objects in the pages that `wanted` picks, live or dead, in ascending order.
     pub fn addresses(&self, wanted: impl Fn(&Page) -> bool + Sync, type_name: Option<&str>) -> Vec<Address> {
         let list = |task: &[Page]| {
-            let (mut walker, mut addresses) = (Walker::new(self), Vec::new());
+            let mut addresses = Vec::new();
             for page in task.iter().filter(|page| page.is_in_use() && wanted(page)) {
-                walker.walk(page, |address, _, shape| {
+                self.walk(page, |address, _, shape| {
                     if type_name.is_none_or(|name| name == shape.info.name) {
                         addresses.push(address);
                     }

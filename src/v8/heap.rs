@@ -1,17 +1,17 @@
 //! One isolate's heap, and the step from a pointer to the object behind it.
 
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::inspect::Template;
 use super::isolate::Isolate;
-use super::layout::{Kind, Layout, SizeRule, TypeInfo};
+use super::layout::{Kind, Layout, SizeRule};
 use super::objects::{Field, Object, Scope, ScriptLines};
 use super::pages::{Page, Pages};
 use super::per_class::PerClass;
 use super::pointer_tables::PointerTables;
+use super::shapes::{Shape, Shapes};
 use super::tagged::{CAGE_SIZE, Tagged, Tagging, WORD, number_at};
 use crate::consts::Formula;
 use crate::dump::{Address, Dump, Memory};
@@ -30,27 +30,16 @@ pub struct Heap {
     pub(super) script_lines: ScriptLines,
     /// For long concatenated strings and a number of characters, the part that has those.
     pub(super) first_parts: Mutex<FxHashMap<(Address, usize), Address>>,
+    shapes: Shapes,
     pub(super) fields: PerClass<[Field]>,
     pub(super) templates: PerClass<Template>,
     /// By ScopeInfo.
     pub(super) scopes: PerClass<Option<Scope>>,
     pub(super) native_contexts: OnceLock<Vec<Address>>,
-    /// The first map of maps, and the last of a realm's own to be seen.
-    meta_maps: (Tagged, AtomicU64),
+    /// The first map of maps.
+    meta_map: Tagged,
     /// The bytes of all pages that the dump holds.
     dumped: usize,
-}
-
-/// What a map says about its instances.
-#[derive(Clone, Copy, Debug)]
-pub struct Shape<'h> {
-    /// After any forwarding.
-    pub map: Address,
-    pub instance_type: u16,
-    pub info: &'h TypeInfo,
-    /// The offset of the first property in a JavaScript object itself.
-    pub in_object_start: usize,
-    pub(super) size: SizeRule,
 }
 
 impl Heap {
@@ -73,11 +62,12 @@ impl Heap {
             pages,
             script_lines: ScriptLines::default(),
             first_parts: Mutex::default(),
+            shapes: Shapes::new(),
             fields: PerClass::new(),
             templates: PerClass::new(),
             scopes: PerClass::new(),
             native_contexts: OnceLock::new(),
-            meta_maps: (Tagged::pointing_to(meta_map), AtomicU64::new(Tagged::pointing_to(meta_map).0)),
+            meta_map: Tagged::pointing_to(meta_map),
             dumped,
         }
     }
@@ -136,7 +126,12 @@ impl Heap {
 
     /// `None` unless `map_word` points to a Map, which is what tells an object from any other bytes.
     #[inline(always)]
-    pub(super) fn shape(&self, map_word: Tagged) -> Option<Shape<'_>> {
+    pub(super) fn shape(&self, map_word: Tagged) -> Option<&Shape> {
+        self.shapes.get(map_word, || self.read_shape(map_word))
+    }
+
+    #[cold]
+    fn read_shape(&self, map_word: Tagged) -> Option<Shape> {
         let fields = &self.layout.map;
         let Some((map, bytes)) = self.current_copy(map_word.strong()?) else { return self.lost_shape(map_word) };
         if !self.is_meta_map(self.tagging.read(bytes, 0)?) {
@@ -149,18 +144,11 @@ impl Heap {
             words => SizeRule::Fixed((words * self.tagging.size()) as u32),
         };
         let in_object_start = number_at::<1>(bytes, fields.inobject_start_in_words)? as usize * self.tagging.size();
-        Some(Shape { map, instance_type, info, in_object_start, size })
+        Some(Shape { map, instance_type, kind: info.kind, info: info.clone(), in_object_start, size })
     }
 
     /// The map of maps is its own map. Newer versions have one for each realm.
-    #[inline]
     fn is_meta_map(&self, word: Tagged) -> bool {
-        let (first, recent) = &self.meta_maps;
-        word == *first || word.0 == recent.load(Ordering::Relaxed) || self.is_other_meta_map(word)
-    }
-
-    #[cold]
-    fn is_other_meta_map(&self, word: Tagged) -> bool {
         let read = || {
             let (address, bytes) = self.current_copy(word.strong()?)?;
             let is_own_map = self
@@ -172,16 +160,11 @@ impl Heap {
                 is_own_map && number_at::<2>(bytes, self.layout.map.instance_type) == Some(self.layout.map_type.into()),
             )
         };
-        let is_meta_map = read() == Some(true);
-        if is_meta_map {
-            self.meta_maps.1.store(word.0, Ordering::Relaxed);
-        }
-        is_meta_map
+        word == self.meta_map || read() == Some(true)
     }
 
     /// For a known map on a page that the dump lacks, what its name tells.
-    #[cold]
-    fn lost_shape(&self, map_word: Tagged) -> Option<Shape<'_>> {
+    fn lost_shape(&self, map_word: Tagged) -> Option<Shape> {
         let instance_type = self.layout.type_of_root_map(self.known_name(map_word)?)?;
         let info = self.layout.type_info(instance_type)?;
         let fixed = self
@@ -194,11 +177,18 @@ impl Heap {
             Kind::FixedArray | Kind::DoubleArray | Kind::PropertyArray | Kind::OrderedMap | Kind::OrderedSet
         ) || self.layout.table.sizes.iter().any(|rule| rule.name == info.name);
         let size = fixed.map(SizeRule::Fixed).or(info.size.filter(|_| is_sized_by_rule))?;
-        Some(Shape { map: map_word.strong()?, instance_type, info, in_object_start: 0, size })
+        Some(Shape {
+            map: map_word.strong()?,
+            instance_type,
+            kind: info.kind,
+            info: info.clone(),
+            in_object_start: 0,
+            size,
+        })
     }
 
     /// `None` if the size is absurd: less than a slot, or more than `bytes`, the rest of the page.
-    #[inline]
+    #[inline(always)]
     pub(super) fn size(&self, shape: &Shape, address: Address, bytes: &[u8]) -> Option<usize> {
         let size = match shape.size {
             SizeRule::Fixed(size) => size as usize,
@@ -211,6 +201,7 @@ impl Heap {
         (self.tagging.size()..=bytes.len()).contains(&size).then_some(size)
     }
 
+    #[inline(never)]
     pub(super) fn evaluate(&self, formula: &Formula, object: Address, bytes: &[u8]) -> Option<usize> {
         let read = |address: u64, width: u8| {
             let own = bytes.get((Address(address) - object) as usize..);
@@ -226,44 +217,12 @@ impl Heap {
 
     pub fn object_at(&self, address: Address) -> Option<Object<'_>> {
         let (address, bytes) = self.current_copy(address)?;
-        let shape = self.shape(self.tagging.read(bytes, 0)?).filter(|shape| shape.info.kind != Kind::Filler)?;
+        let shape = self.shape(self.tagging.read(bytes, 0)?).filter(|shape| shape.kind != Kind::Filler)?;
         Some(Object::new(self, address, bytes, shape))
     }
 
     /// V8's name for a map or object of its roots table, such as `fixed_array_map`.
     pub fn known_name(&self, pointer: Tagged) -> Option<&'static str> {
         self.isolate.root_name(pointer)
-    }
-}
-
-const CACHED_SHAPES: usize = 512;
-
-/// Remembers recent maps. A few hundred account for nearly all objects, and checking one takes three page lookups.
-pub struct ShapeCache<'h> {
-    heap: &'h Heap,
-    entries: Box<[(Tagged, Option<Shape<'h>>); CACHED_SHAPES]>,
-}
-
-impl<'h> ShapeCache<'h> {
-    pub fn new(heap: &'h Heap) -> Self {
-        Self { heap, entries: Box::new([(Tagged(0), None); CACHED_SHAPES]) }
-    }
-
-    pub fn heap(&self) -> &'h Heap {
-        self.heap
-    }
-
-    #[inline]
-    pub fn get(&mut self, map_word: Tagged) -> Option<&Shape<'h>> {
-        let (heap, entry) = (self.heap, &mut self.entries[(map_word.0 as usize / WORD) % CACHED_SHAPES]);
-        if entry.0 != map_word {
-            *entry = (map_word, Self::look_up(heap, map_word));
-        }
-        entry.1.as_ref()
-    }
-
-    #[cold]
-    fn look_up(heap: &'h Heap, map_word: Tagged) -> Option<Shape<'h>> {
-        heap.shape(map_word)
     }
 }

@@ -95,7 +95,7 @@ impl<'h> Object<'h> {
         let context = self.as_function().map_or(Some(self), |function| function.context())?;
         context.enclosing_contexts().find_map(|context| {
             let variable =
-                context.variables().into_iter().find(|variable| self.heap().key(variable.name).into_text() == name)?;
+                *context.variables().iter().find(|variable| self.heap().key(variable.name).into_text() == name)?;
             context.variable_value(variable.offset)
         })
     }

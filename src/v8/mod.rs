@@ -19,6 +19,7 @@ mod pages;
 mod per_class;
 mod pointer_tables;
 mod roots;
+mod shapes;
 mod tagged;
 mod walk;
 

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use super::heap::{Heap, Shape, ShapeCache};
+use super::heap::Heap;
 use super::layout::Kind;
 use super::objects::Object;
 use super::pages::Page;
+use super::shapes::Shape;
 use crate::dump::Address;
 
 /// After unreadable bytes, the walk goes on where this many objects follow one another.
@@ -32,33 +33,24 @@ impl PageCensus {
     }
 }
 
-pub struct Walker<'h> {
-    heap: &'h Heap,
-    shapes: ShapeCache<'h>,
-}
-
-impl<'h> Walker<'h> {
-    pub fn new(heap: &'h Heap) -> Self {
-        Self { heap, shapes: ShapeCache::new(heap) }
-    }
-
+impl Heap {
     /// Calls `visit` with each object's address, size and shape, live or dead.
     #[inline]
-    pub fn walk(&mut self, page: &Page, mut visit: impl FnMut(Address, usize, &Shape<'h>)) -> PageCensus {
-        let (heap, bytes) = (self.heap, self.heap.area_bytes(page));
+    pub(super) fn walk(&self, page: &Page, mut visit: impl FnMut(Address, usize, &Shape)) -> PageCensus {
+        let bytes = self.area_bytes(page);
         let offset_of = |address: Address| ((address - page.area.start) as usize).min(bytes.len());
         let gaps = page.unused.iter().map(|gap| offset_of(gap.start)..offset_of(gap.end));
         // A large object starts at the area's first byte, and nothing follows it.
-        let end = if page.is_large() { heap.tagging.size().min(bytes.len()) } else { bytes.len() };
+        let end = if page.is_large() { self.tagging.size().min(bytes.len()) } else { bytes.len() };
         let mut census = PageCensus::default();
         let mut offset = 0;
         for gap in gaps.chain(std::iter::once(end..end)) {
             while offset < gap.start {
                 let (address, rest) = (page.area.start + offset as u64, &bytes[offset..]);
-                let shape = heap.tagging.read(rest, 0).and_then(|map_word| self.shapes.get(map_word));
-                match shape.and_then(|shape| Some((shape, heap.size(shape, address, rest)?))) {
+                let shape = self.tagging.read(rest, 0).and_then(|map_word| self.shape(map_word));
+                match shape.and_then(|shape| Some((shape, self.size(shape, address, rest)?))) {
                     Some((shape, size)) => {
-                        if shape.info.kind != Kind::Filler {
+                        if shape.kind != Kind::Filler {
                             census.objects += 1;
                             census.used += size as u64;
                             visit(address, size, shape);
@@ -79,12 +71,12 @@ impl<'h> Walker<'h> {
 
     /// How many bytes to skip at the start of `stretch`, where no object parses.
     #[cold]
-    fn recover(&mut self, page: &Page, stretch: Range<usize>, census: &mut PageCensus) -> usize {
+    fn recover(&self, page: &Page, stretch: Range<usize>, census: &mut PageCensus) -> usize {
         if let Some(size) = self.moved_size(page, stretch.start) {
             census.moved += size as u64;
             return size;
         }
-        let mut candidates = stretch.clone().step_by(self.heap.tagging.size()).skip(1);
+        let mut candidates = stretch.clone().step_by(self.tagging.size()).skip(1);
         let resumed = candidates.find(|&offset| self.starts_objects(page, offset..stretch.end));
         let skipped = if page.is_large() { page.in_file.len() } else { resumed.unwrap_or(stretch.end) - stretch.start };
         census.unreadable += skipped as u64;
@@ -93,33 +85,29 @@ impl<'h> Walker<'h> {
     }
 
     fn moved_size(&self, page: &Page, offset: usize) -> Option<usize> {
-        let copy =
-            self.heap.forwarding_address(page.area.start + offset as u64, &self.heap.area_bytes(page)[offset..])?;
-        self.heap.object_at(copy)?.size()
+        let copy = self.forwarding_address(page.area.start + offset as u64, &self.area_bytes(page)[offset..])?;
+        self.object_at(copy)?.size()
     }
 
-    fn starts_objects(&mut self, page: &Page, stretch: Range<usize>) -> bool {
+    fn starts_objects(&self, page: &Page, stretch: Range<usize>) -> bool {
         let mut offset = stretch.start;
         for _ in 0..OBJECTS_TO_RESUME {
-            let rest = &self.heap.area_bytes(page)[offset..stretch.end];
-            let shape = self.heap.tagging.read(rest, 0).and_then(|map_word| self.shapes.get(map_word));
-            let Some(size) = shape.and_then(|shape| self.heap.size(shape, page.area.start + offset as u64, rest))
-            else {
+            let rest = &self.area_bytes(page)[offset..stretch.end];
+            let shape = self.tagging.read(rest, 0).and_then(|map_word| self.shape(map_word));
+            let Some(size) = shape.and_then(|shape| self.size(shape, page.area.start + offset as u64, rest)) else {
                 return offset == stretch.end;
             };
             offset += size;
         }
         true
     }
-}
 
-impl Heap {
     /// The object, live or dead, that has `address` among its bytes. It walks that one page.
     pub fn object_containing(&self, address: Address) -> Option<Object<'_>> {
         let page = self.pages.get(self.pages.containing(address)?);
         let mut found = None;
         if page.is_committed() {
-            Walker::new(self).walk(page, |start, size, _| {
+            self.walk(page, |start, size, _| {
                 if address - start < size as u64 {
                     found = Some(start);
                 }

@@ -79,8 +79,15 @@ impl Retention {
     }
 
     pub fn position(&self, node: NodeIndex) -> usize {
-        self.tree.positions.get_or_init(|| column::inverse(&self.tree.nodes, self.tree.nodes.len()))[node.get()]
-            as usize
+        if node == NodeIndex::ROOT {
+            return 0;
+        }
+        self.positions()[node.get()] as usize
+    }
+
+    /// By node.
+    pub(super) fn positions(&self) -> &[u32] {
+        self.tree.positions.get_or_init(|| column::inverse(&self.tree.nodes, self.tree.nodes.len()))
     }
 
     /// The node at `position`, and all that it dominates.
@@ -106,6 +113,15 @@ impl Retention {
 
     pub fn retained(&self, node: NodeIndex) -> u64 {
         self.retained_at(self.position(node))
+    }
+
+    /// By node, with `u32::MAX` for that many bytes or more. For most nodes of a heap, this is faster than asking for each.
+    pub fn retained_sizes(&self) -> Vec<u32> {
+        let mut sizes = column::zeroed(self.nodes().len());
+        for (position, node) in self.nodes().iter().enumerate() {
+            sizes[node.get()] = self.retained_at(position).try_into().unwrap_or(u32::MAX);
+        }
+        sizes
     }
 
     /// The positions of the nodes that the one at `position` dominates immediately.

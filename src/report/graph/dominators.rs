@@ -121,11 +121,9 @@ impl Span {
     }
 
     fn many_rows(self, heap: &Analysis, positions: &[u32]) -> Vec<Row> {
-        let (retention, run) = (heap.retention(), heap.retention().run(self.first()));
-        self.rows(heap, positions, |_, node| {
-            let position = Some(retention.position(node)).filter(|position| run.contains(position))?;
-            positions.binary_search(&(position as u32)).ok()
-        })
+        let nodes = positions.iter().map(|&position| heap.retention().node_at(position as usize));
+        let indexes: FxHashMap<NodeIndex, u32> = nodes.zip(0..).collect();
+        self.rows(heap, positions, |_, node| indexes.get(&node).map(|&index| index as usize))
     }
 
     /// `find` is given the rows while they are in the order of `positions`.
@@ -216,7 +214,7 @@ fn is_large(retained: u64, whole: u64) -> bool {
 
 impl GraphReports {
     pub(super) fn dominators(&self, node: NodeIndex, depth: usize) -> Report {
-        self.analysis.prepare_lookups();
+        self.analysis.beside_retention(|_| (), || ());
         let (heap, retention) = (self.analysis(), self.analysis.retention());
         let top = Span::single(retention.position(node));
         let table = self.tree(top, retention.retained(node), depth);

@@ -2,20 +2,24 @@
 
 use std::cmp::Reverse;
 
+use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::{GraphReports, GraphView, ObjectFilter, cells};
 use crate::error::Result;
-use crate::graph::{Condition, Edge, EdgeKind, NodeIndex, NodeTest, Placement, Retention};
+use crate::graph::{Condition, Edge, EdgeKind, NodeIndex, NodeTest, Placement, Retention, column};
 use crate::report::{Facts, Report, Table, Tone, Value, View};
 
+/// Objects that retain this many bytes or more are sorted by comparing.
+const LARGE: usize = 4096;
+
 /// A node with its retained size, up to 4 GB, in one word that sorts the largest first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Zeroable)]
 struct Ranked(u64);
 
 impl Ranked {
-    fn new(node: NodeIndex, retained: u64) -> Self {
-        Self(!retained.min(u32::MAX.into()) << u32::BITS | u64::from(node.0))
+    fn new(node: NodeIndex, retained: u32) -> Self {
+        Self(!u64::from(retained) << u32::BITS | u64::from(node.0))
     }
 
     fn node(self) -> NodeIndex {
@@ -31,11 +35,21 @@ impl Ranked {
     }
 }
 
-fn ranked(retention: &Retention, nodes: Vec<NodeIndex>) -> Vec<Ranked> {
-    let mut rows: Vec<_> = nodes.into_par_iter().map(|node| Ranked::new(node, retention.retained(node))).collect();
-    rows.par_sort_unstable();
+/// `nodes` ascend, and `sizes` is by node. Nearly all objects are small, and counting their sizes puts them in order.
+fn ranked(retention: &Retention, nodes: &[NodeIndex], sizes: &[u32]) -> Vec<Ranked> {
+    let bucket = |node: &NodeIndex| LARGE.saturating_sub(sizes[node.get()] as usize);
+    let mut next = vec![0; LARGE + 1];
+    nodes.iter().for_each(|node| next[bucket(node)] += 1);
+    next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+    let mut rows = column::zeroed(nodes.len());
+    for node in nodes {
+        let next = &mut next[bucket(node)];
+        rows[*next] = Ranked::new(*node, sizes[node.get()]);
+        *next += 1;
+    }
+    rows[..next[0]].par_sort_unstable();
     let huge = rows.partition_point(|row| row.is_huge());
-    rows[..huge].par_sort_by_cached_key(|row| Reverse(row.retained(retention)));
+    rows[..huge].sort_by_cached_key(|row| Reverse(row.retained(retention)));
     rows
 }
 
@@ -45,8 +59,9 @@ impl GraphReports {
         let placement =
             Placement { type_name: filter.type_name.clone(), space: filter.space.clone(), page: filter.page };
         let is_placed = (placement != Placement::default()).then(|| heap.source().placed(&placement)).transpose()?;
-        let (has_class, found) = heap.beside_lookups(|| self.passing(filter, is_placed));
-        let rows = ranked(heap.retention(), found);
+        let (sizes, (has_class, found)) =
+            heap.beside_retention(Retention::retained_sizes, || self.passing(filter, is_placed));
+        let rows = ranked(heap.retention(), &found, &sizes);
 
         let when_empty = if !has_class {
             "No class has that name; `heapgrok classes` lists them."

@@ -144,7 +144,7 @@ fn named(object: Object) -> Vec<Member> {
         None => object.of_kind(Kind::Context).into_iter().collect(),
     };
     let variables = contexts.iter().flat_map(|context| {
-        let variables = context.variables().into_iter();
+        let variables = context.variables().to_vec().into_iter();
         variables.filter_map(|variable| {
             Some(Member::new(heap.key(variable.name), "variable", context.variable_value(variable.offset)?))
         })

@@ -9,7 +9,6 @@ use crate::v8::known;
 use crate::v8::layout::Layout;
 use crate::v8::pages::{Page, READ_ONLY_SPACE};
 use crate::v8::tagged::{Tagged, Tagging};
-use crate::v8::walk::Walker;
 
 /// The roots table is within this many words of the Isolate's start.
 const ROOTS_WITHIN: usize = 1024;
@@ -142,8 +141,8 @@ pub fn faulty_pages(heap: &Heap) -> (usize, usize) {
             .and_then(|context| heap.pages.of_object(context.address()))
             .map(|page| heap.pages.get(page)),
     );
-    let mut walker = Walker::new(heap);
-    (pages.iter().filter(|page| walker.walk(page, |_, _, _| {}).unreadable > 0).count(), pages.len())
+
+    (pages.iter().filter(|page| heap.walk(page, |_, _, _| {}).unreadable > 0).count(), pages.len())
 }
 
 /// How many roots such as `length_string` hold the text that their name suggests. Not all do, but a table that lacks a

@@ -62,7 +62,7 @@ impl<'h> Inspector<'h> {
             Kind::Array => Frame::list(format!("{class}({})", object.array_length()?)),
             Kind::Arguments => Frame::braces("[Arguments]"),
             Kind::TypedArray => {
-                Frame::list(format!("{class}({})", object.byte_range()?.1 / object.element_type()?.size() as u64))
+                Frame::list(format!("{class}({})", object.byte_range()?.1 / template.element_type?.size() as u64))
             }
             Kind::Proxy => Frame::list("Proxy"),
             Kind::JsMap | Kind::JsSet => {
@@ -181,7 +181,7 @@ impl<'h> Inspector<'h> {
     }
 
     fn typed_elements(&mut self, array: &Object<'h>, frame: &mut Frame) -> Option<()> {
-        let element_type = array.element_type()?;
+        let element_type = array.template().element_type?;
         let length = array.byte_range()?.1 / element_type.size() as u64;
         let Some(bytes) = array.content(0, self.detail.members * element_type.size()) else {
             *frame.member(&mut self.out) += NOT_IN_DUMP;

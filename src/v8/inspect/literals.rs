@@ -5,7 +5,7 @@ use std::fmt::Write;
 use time::UtcDateTime;
 
 use crate::dump::Encoding;
-use crate::text;
+
 use crate::v8::objects::{ElementType, Key};
 
 pub fn write_number(out: &mut String, number: f64) {
@@ -17,10 +17,6 @@ fn number_literal(number: f64) -> String {
     let mut literal = String::new();
     write_number(&mut literal, number);
     literal
-}
-
-pub fn write_text(out: &mut String, text: &str) {
-    text::push_quoted(out, text, b'\'', |out| write_units(out, &text.encode_utf16().collect::<Vec<_>>()));
 }
 
 /// In the first kind of quotes that the text does not hold.
@@ -53,7 +49,7 @@ pub fn property_label(key: Key, is_enumerable: bool) -> Option<String> {
     match key {
         Key::Private(name) => label += Some(&name).filter(|name| name.starts_with('#'))?,
         _ if !is_enumerable => return None,
-        Key::Name(name) if !is_identifier(&name) => write_text(&mut label, &name),
+        Key::Name(name) if !is_identifier(&name) => write_units(&mut label, &name.encode_utf16().collect::<Vec<_>>()),
         _ => label += &key.into_text(),
     }
     Some(label + ": ")

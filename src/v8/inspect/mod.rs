@@ -10,12 +10,13 @@ pub(super) use template::Template;
 
 use smallvec::SmallVec;
 
-use self::literals::{date_literal, more, write_number, write_text, write_units};
+use self::literals::{date_literal, more, write_number, write_units};
 use super::heap::Heap;
 use super::layout::Kind;
 use super::objects::{Object, Value};
 use super::tagged::Tagged;
 use crate::dump::Address;
+use crate::text;
 
 /// Beyond this many bytes, writing a BigInt in decimal takes noticeable time.
 const MAX_BIG_INT_SIZE: usize = 4096;
@@ -57,6 +58,7 @@ impl Object<'_> {
         preview
     }
 
+    #[inline]
     pub fn write_preview(&self, detail: Detail, out: &mut String) {
         let mut inspector = Inspector::new(self.heap(), detail, std::mem::take(out));
         inspector.object(self);
@@ -145,8 +147,10 @@ impl<'h> Inspector<'h> {
 
     fn string(&mut self, string: &Object<'h>) -> Option<()> {
         let (length, limit) = (string.string_length()?, self.detail.characters);
-        if let Some(text) = string.flat_ascii(limit) {
-            write_text(&mut self.out, text);
+        if let Some(text) = string.flat_bytes(limit).and_then(|bytes| text::plain(bytes, b'\'')) {
+            self.out.push('\'');
+            self.out += text;
+            self.out.push('\'');
         } else if let Some(text) = string.text(limit) {
             write_units(&mut self.out, &text.units);
         } else {

@@ -3,7 +3,7 @@
 use std::cell::Ref;
 
 use super::literals::property_label;
-use crate::v8::objects::{Descriptor, Object};
+use crate::v8::objects::{Descriptor, ElementType, Object};
 use crate::v8::per_class::Names;
 
 pub struct Template {
@@ -15,6 +15,8 @@ pub struct Template {
     pub heading: Option<String>,
     /// The properties that are shown, with their labels. `None` where each object has its own.
     pub fields: Option<Vec<(String, Descriptor)>>,
+    /// Of a typed array.
+    pub element_type: Option<ElementType>,
 }
 
 impl Names for Template {
@@ -47,6 +49,6 @@ impl<'h> Object<'h> {
                 |field: Descriptor| Some((property_label(self.heap().key(field.key), field.is_enumerable)?, field));
             map.descriptors().filter_map(labelled).collect()
         });
-        Template { class, tag, heading, fields }
+        Template { class, tag, heading, fields, element_type: self.element_type() }
     }
 }

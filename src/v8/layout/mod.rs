@@ -7,6 +7,8 @@ pub use kind::{Kind, UNKNOWN_TYPE};
 pub use types::{SYSTEM_PREFIX, SizeRule, SlotForm, TypeInfo};
 
 use super::tagged::{COMPRESSED, WORD};
+use std::sync::Arc;
+
 use crate::consts::{Formula, SLOT_SIZE, Table, number_of};
 use crate::error::Error;
 
@@ -229,7 +231,7 @@ pub struct Layout {
     pub global_handle: GlobalHandle,
     pub map_type: u16,
     /// By instance type.
-    types: Vec<Option<TypeInfo>>,
+    types: Vec<Option<Arc<TypeInfo>>>,
 }
 
 impl Layout {
@@ -267,7 +269,7 @@ impl Layout {
     }
 
     #[inline]
-    pub fn type_info(&self, instance_type: u16) -> Option<&TypeInfo> {
+    pub fn type_info(&self, instance_type: u16) -> Option<&Arc<TypeInfo>> {
         self.types.get(usize::from(instance_type))?.as_ref()
     }
 

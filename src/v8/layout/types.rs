@@ -1,6 +1,7 @@
 //! For each instance type: how large its objects are, and which of their words hold pointers.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use heck::ToUpperCamelCase;
 
@@ -84,10 +85,10 @@ pub struct Describer {
 
 impl Describer {
     /// By instance type.
-    pub fn all(&self) -> Vec<Option<TypeInfo>> {
+    pub fn all(&self) -> Vec<Option<Arc<TypeInfo>>> {
         let mut types = vec![None; self.table.types.last().map_or(0, |last| last.number as usize + 1)];
         for row in self.table.types {
-            types[row.number as usize] = Some(self.describe(row));
+            types[row.number as usize] = Some(self.describe(row).into());
         }
         // An embedder numbers its own objects' types from this one up to the next that V8 names.
         if let Some(first) = number_of(self.table.types, "JS_API_OBJECT_TYPE") {

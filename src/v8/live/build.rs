@@ -18,7 +18,7 @@ use crate::dump::Address;
 use crate::error::{Error, Result};
 use crate::graph::{EdgeKind, EdgeTag, Graph, NameId, NodeIndex, NodeKind, NodeTag, WideColumn, column};
 use crate::progress::Stage;
-use crate::v8::heap::{Heap, ShapeCache};
+use crate::v8::heap::Heap;
 use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
 
@@ -206,7 +206,7 @@ impl<'a> Filler<'a> {
             heap: self.heap,
             marks,
             first_object: self.first_object as u32,
-            shapes: ShapeCache::new(self.heap),
+
             edges: Edges::with_room_for(nodes * EXPECTED_EDGES_A_NODE),
             next_ephemeron,
         })
@@ -241,8 +241,7 @@ impl<'a> Filler<'a> {
     }
 
     fn fill(&self, share: &mut Share) -> Yield {
-        let (mut shapes, mut writer, mut out) =
-            (ShapeCache::new(self.heap), self.writer(share.pages.start, share.tags.len()), Yield::default());
+        let (mut writer, mut out) = (self.writer(share.pages.start, share.tags.len()), Yield::default());
         let mut names: FxHashMap<Address, NameId> = FxHashMap::default();
         let mut row = 0;
         for index in share.pages.clone() {
@@ -252,7 +251,7 @@ impl<'a> Filler<'a> {
                 share.places[node] =
                     WideColumn::narrowed(share.first_node + node, place.0 as u64, &mut out.wide_places);
                 share.first_edges[node] = writer.as_ref().map_or(0, |writer| writer.edges.len() as u32);
-                let Some(object) = self.objects.places.object(place, &mut shapes) else { return };
+                let Some(object) = self.objects.places.object(place, self.heap) else { return };
                 let kind = classify::node_kind(object.kind());
                 share.tags[node] = NodeTag::new(kind);
                 if kind == NodeKind::Object && object.kind() != Kind::Context {

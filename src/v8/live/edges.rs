@@ -6,7 +6,7 @@ use super::places::Place;
 use super::slots;
 use crate::dump::Address;
 use crate::graph::{EdgeFlag, EdgeKind, EdgeTag, NodeIndex, column};
-use crate::v8::heap::{Heap, ShapeCache};
+use crate::v8::heap::Heap;
 use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
 use crate::v8::tagged::COMPRESSED;
@@ -82,7 +82,7 @@ impl Edges {
 pub struct EdgeWriter<'a> {
     pub heap: &'a Heap,
     pub marks: &'a Marks,
-    pub shapes: ShapeCache<'a>,
+
     /// The node of the live object with the lowest address.
     pub first_object: u32,
     pub edges: Edges,
@@ -148,7 +148,7 @@ impl EdgeWriter<'_> {
 
     fn add_stored_values(&mut self, address: Address, are_elements: bool) {
         let place = self.marks.live.places.of(address).filter(|place| self.marks.owned_stores.contains(place.0));
-        let Some(store) = place.and_then(|place| self.marks.live.places.object(place, &mut self.shapes)) else {
+        let Some(store) = place.and_then(|place| self.marks.live.places.object(place, self.heap)) else {
             return;
         };
         let (value_kind, origin): (_, fn(usize) -> Origin) =

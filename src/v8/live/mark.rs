@@ -12,12 +12,11 @@ use crate::dump::Address;
 use crate::error::{Error, Result};
 use crate::progress::Stage;
 use crate::v8::census::Tally;
-use crate::v8::heap::{Heap, ShapeCache};
+use crate::v8::heap::Heap;
 use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
 use crate::v8::pages::PageIndex;
 use crate::v8::roots::{self, DispatchTable, Root, RootGroup};
-use crate::v8::walk::Walker;
 
 pub struct Marks {
     pub live: Arc<ObjectSet>,
@@ -51,7 +50,7 @@ impl Ephemeron {
 struct Marker<'h> {
     heap: &'h Heap,
     places: Places,
-    shapes: ShapeCache<'h>,
+
     dispatch: Option<DispatchTable>,
     marked: FixedBitSet,
     reached_again: FixedBitSet,
@@ -81,7 +80,7 @@ pub fn trace(heap: &Heap) -> Result<Marks> {
     let no_bits = || FixedBitSet::with_capacity(places.count());
     let mut marker = Marker {
         heap,
-        shapes: ShapeCache::new(heap),
+
         dispatch: DispatchTable::find(heap),
         marked: no_bits(),
         reached_again: no_bits(),
@@ -150,7 +149,7 @@ impl<'h> Marker<'h> {
         }
         let walk = || {
             let mut starts = FxHashSet::default();
-            Walker::new(self.heap).walk(page, |start, _, _| starts.extend([start]));
+            self.heap.walk(page, |start, _, _| starts.extend([start]));
             starts
         };
         self.starts.entry(self.places.page(place)).or_insert_with(walk).contains(&address)
@@ -169,7 +168,7 @@ impl<'h> Marker<'h> {
 
     fn drain(&mut self) -> Result<()> {
         while let Some(place) = self.pending.pop() {
-            let Some(object) = self.places.object(place, &mut self.shapes) else {
+            let Some(object) = self.places.object(place, self.heap) else {
                 self.unmark(place);
                 continue;
             };

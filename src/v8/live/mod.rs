@@ -19,7 +19,7 @@ use self::places::ObjectSet;
 pub use self::source::HeapGraph;
 use super::census::{Census, PAGES_A_TASK, Tally};
 use super::heap::Heap;
-use super::walk::Walker;
+
 use crate::error::{Result, Warning};
 use crate::text;
 
@@ -79,9 +79,9 @@ impl Liveness {
     pub fn garbage_graph(&self) -> Result<HeapGraph> {
         let (heap, live) = (&self.heap, &self.marks.live);
         let dead_in = |pages: &[super::Page]| {
-            let (mut walker, mut dead) = (Walker::new(heap), Vec::new());
+            let mut dead = Vec::new();
             for page in pages.iter().filter(|page| page.is_in_use()) {
-                walker.walk(page, |address, _, _| {
+                heap.walk(page, |address, _, _| {
                     dead.extend(live.places.of(address).filter(|&place| !live.contains(place)))
                 });
             }

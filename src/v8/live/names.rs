@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::Ref;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::edges::Origin;
 use super::mark::Ephemeron;
@@ -44,7 +44,7 @@ pub struct Namer<'h> {
     object: Object<'h>,
     ephemerons: &'h [Ephemeron],
     fields: Option<Ref<'h, [Field]>>,
-    variables: Option<Vec<Variable>>,
+    variables: Option<Arc<[Variable]>>,
 }
 
 impl<'h> Namer<'h> {

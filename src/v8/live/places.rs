@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::dump::Address;
-use crate::v8::heap::ShapeCache;
+use crate::v8::heap::Heap;
 use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
 use crate::v8::pages::{PAGE_ALIGNMENT, PageIndex, Pages};
@@ -66,12 +66,12 @@ impl Places {
 
     /// The object that starts there, without following a forwarding address.
     #[inline(always)]
-    pub fn object<'h>(&self, place: Place, shapes: &mut ShapeCache<'h>) -> Option<Object<'h>> {
-        let (heap, address) = (shapes.heap(), self.address(place));
+    pub fn object<'h>(&self, place: Place, heap: &'h Heap) -> Option<Object<'h>> {
+        let address = self.address(place);
         let page = heap.pages.get(self.page(place));
         let bytes = heap.area_bytes(page).get((address - page.area.start) as usize..)?;
-        let shape = shapes.get(heap.tagging.read(bytes, 0)?).filter(|shape| shape.info.kind != Kind::Filler)?;
-        Some(Object::new(heap, address, bytes, *shape))
+        let shape = heap.shape(heap.tagging.read(bytes, 0)?).filter(|shape| shape.kind != Kind::Filler)?;
+        Some(Object::new(heap, address, bytes, shape))
     }
 }
 

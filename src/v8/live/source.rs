@@ -72,7 +72,7 @@ impl HeapGraph {
         nodes.filter_map(|(_, node)| self.object(NodeIndex(node))).collect()
     }
 
-    #[inline]
+    #[inline(always)]
     fn address(&self, node: NodeIndex) -> Option<Address> {
         let is_object = (self.first_object as usize..self.first_buffer()).contains(&node.get());
         is_object.then(|| self.objects.places.address(Place(self.places.get(node.get()) as usize)))
@@ -110,15 +110,14 @@ impl HeapGraph {
     fn namer<'h>(&'h self, from: NodeIndex) -> impl FnMut(usize) -> EdgeName<'h> {
         let mut namer = None;
         let read = move || self.object(from).map(|object| Namer::new(object, self.ephemerons()));
-        let mut from_object = move |edge: usize| match (namer.get_or_insert_with(read), self.labels[edge].into()) {
+        move |edge: usize| match (namer.get_or_insert_with(read), self.labels[edge].into()) {
             (Some(namer), origin) => namer.name(origin),
             (None, Origin::Numbered(number)) => {
                 let root = self.root_group(from).and_then(|group| group.roots.get(number)?.name);
                 root.map_or(EdgeName::Index((number + 1) as u64), |name| EdgeName::Internal(name.into()))
             }
             (None, _) => EdgeName::Index(0),
-        };
-        move |edge| self.slot_name(from, edge).unwrap_or_else(|| from_object(edge))
+        }
     }
 
     fn class(&self, name: NameId) -> Class<'_> {
@@ -271,11 +270,12 @@ impl Source for HeapGraph {
     }
 
     fn edge_name(&self, from: NodeIndex, edge: EdgeIndex) -> EdgeName<'_> {
-        self.namer(from)(edge.get())
+        self.slot_name(from, edge.get()).unwrap_or_else(|| self.namer(from)(edge.get()))
     }
 
     fn edge_names<'s>(&'s self, from: NodeIndex, each: &mut dyn FnMut(EdgeName<'s>)) {
-        self.graph.edge_range(from).map(self.namer(from)).for_each(each);
+        let mut namer = self.namer(from);
+        self.graph.edge_range(from).for_each(|edge| each(self.slot_name(from, edge).unwrap_or_else(|| namer(edge))));
     }
 
     fn weak_map_entry(&self, half: EdgeIndex) -> Option<u64> {

@@ -104,16 +104,13 @@ impl<'h> Shared<'h> {
 
     pub fn declared_name(&self) -> Option<Cow<'h, str>> {
         let offset = self.layout().shared.name_or_scope_info;
-        let name = self.scope_at(offset).map_or_else(|| self.tagged(offset), |scope| scope.function_name)?;
-        self.heap.object(name)?.name_text().filter(|name| !name.is_empty())
+        self.heap.name(self.scope_at(offset).map_or_else(|| self.tagged(offset), |scope| scope.function_name)?)
     }
 
     /// What the parser made of `a.b = function () {}`.
     fn inferred_name(&self) -> Option<Cow<'h, str>> {
-        let fields = &self.layout().scope;
-        let compiled = self
-            .scope_info()
-            .and_then(|scope| scope.name_at(scope.scope_part(fields.has_inferred_name, fields.inferred_name)?));
+        let scope = self.scope_at(self.layout().shared.name_or_scope_info);
+        let compiled = scope.and_then(|scope| self.heap.name(scope.inferred_name?));
         compiled.or_else(|| self.uncompiled()?.name_at(self.layout().uncompiled.inferred_name))
     }
 

@@ -31,8 +31,9 @@ pub(super) use scripts::ScriptLines;
 pub use strings::Text;
 pub(super) use strings::{ONE_BYTE_FLAG, Run};
 
-use super::heap::{Heap, Shape};
+use super::heap::Heap;
 use super::layout::{Kind, Layout, SYSTEM_PREFIX, SizeRule, SlotForm};
+use super::shapes::Shape;
 use super::tagged::{CAGE_SIZE, COMPRESSED, Tagged, Tagging, number_at};
 use crate::consts::Formula;
 use crate::dump::Address;
@@ -43,15 +44,15 @@ pub struct Object<'h> {
     address: Address,
     /// Of a damaged object, only the first words.
     bytes: &'h [u8],
-    shape: Shape<'h>,
+    shape: &'h Shape,
     is_damaged: bool,
 }
 
 impl<'h> Object<'h> {
     /// `rest` reaches to the end of the page.
     #[inline(always)]
-    pub(super) fn new(heap: &'h Heap, address: Address, rest: &'h [u8], shape: Shape<'h>) -> Self {
-        let size = heap.size(&shape, address, rest);
+    pub(super) fn new(heap: &'h Heap, address: Address, rest: &'h [u8], shape: &'h Shape) -> Self {
+        let size = heap.size(shape, address, rest);
         Self {
             heap,
             address,
@@ -80,13 +81,13 @@ impl<'h> Object<'h> {
     }
 
     #[inline]
-    pub fn shape(&self) -> &Shape<'h> {
-        &self.shape
+    pub fn shape(&self) -> &'h Shape {
+        self.shape
     }
 
     #[inline]
     pub fn kind(&self) -> Kind {
-        self.shape.info.kind
+        self.shape.kind
     }
 
     pub fn type_name(&self) -> &'static str {
@@ -218,7 +219,7 @@ impl<'h> Object<'h> {
     /// The offsets after the map that can hold pointers.
     #[inline]
     pub fn pointer_offsets(&self) -> Range<usize> {
-        let info = self.shape.info;
+        let info = &self.shape.info;
         let start = info.pointers_start.map_or(Some(info.pointers.start), |formula| self.evaluate(formula));
         let end = info.pointers.end.min(self.bytes.len());
         start.unwrap_or(end).min(end)..end

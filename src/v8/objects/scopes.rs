@@ -1,6 +1,7 @@
 //! Contexts, which hold the variables that closures capture, and the ScopeInfos that name them.
 
 use std::cell::Ref;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -30,13 +31,14 @@ pub struct Variable {
 }
 
 pub(in crate::v8) struct Scope {
-    variables: Vec<Variable>,
+    variables: Arc<[Variable]>,
     pub(super) function_name: Option<Tagged>,
+    pub(super) inferred_name: Option<Tagged>,
 }
 
 impl Names for Option<Scope> {
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.iter().flat_map(|scope| &scope.variables).map(|_| "")
+        self.iter().flat_map(|scope| &*scope.variables).map(|_| "")
     }
 }
 
@@ -79,16 +81,16 @@ impl<'h> Object<'h> {
         let first =
             self.layout().context.extension + if self.holds(fields.has_extension_slot) { self.slot_size() } else { 0 };
         let variable = |(number, name)| Variable { name, offset: first + number * self.slot_size() };
+        let word = |is_present, offset| self.tagged(self.scope_part(is_present, offset)?);
         Scope {
             variables: self.local_names().unwrap_or_default().into_iter().map(variable).collect(),
-            function_name: self
-                .scope_part(fields.has_function_name, fields.function_name)
-                .and_then(|at| self.tagged(at)),
+            function_name: word(fields.has_function_name, fields.function_name),
+            inferred_name: word(fields.has_inferred_name, fields.inferred_name),
         }
     }
 
     /// A context's own variables, in the order of their slots.
-    pub fn variables(&self) -> Vec<Variable> {
+    pub fn variables(&self) -> Arc<[Variable]> {
         let scope = self.of_kind(Kind::Context).and_then(|context| context.scope_at(self.layout().context.scope_info));
         scope.map(|scope| scope.variables.clone()).unwrap_or_default()
     }

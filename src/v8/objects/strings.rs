@@ -9,8 +9,9 @@ use super::Object;
 use crate::dump::Address;
 use crate::text;
 use crate::v8::blink;
+use crate::v8::heap::Heap;
 use crate::v8::layout::Kind;
-use crate::v8::tagged::{COMPRESSED, WORD};
+use crate::v8::tagged::{COMPRESSED, Tagged, WORD};
 
 pub const ONE_BYTE_FLAG: u16 = 8;
 const UNCACHED_EXTERNAL_FLAG: u16 = 16;
@@ -41,6 +42,7 @@ pub(crate) struct Run<'h> {
 }
 
 impl<'h> Object<'h> {
+    #[inline]
     pub fn string_length(&self) -> Option<usize> {
         let length = self.kind().is_string().then(|| self.number::<4>(self.layout().string.length))?? as usize;
         (length < MAX_LENGTH).then_some(length)
@@ -159,17 +161,21 @@ impl<'h> Object<'h> {
         None
     }
 
-    /// The first `limit` characters where they lie in the dump, if that is in one piece and they are ASCII, as most are.
-    pub fn flat_ascii(&self, limit: usize) -> Option<&'h str> {
+    /// The first `limit` characters where they lie in the dump, if that is in one piece of a byte each, as most are.
+    #[inline]
+    pub fn flat_bytes(&self, limit: usize) -> Option<&'h [u8]> {
         match self.run(0, self.string_length()?.min(limit))? {
-            Run { bytes: Cow::Borrowed(bytes), is_one_byte: true } => text::ascii(bytes),
+            Run { bytes: Cow::Borrowed(bytes), is_one_byte: true } => Some(bytes),
             _ => None,
         }
     }
 
     /// The first `limit` characters, with lone surrogates replaced.
     pub fn lossy_text(&self, limit: usize) -> Option<Cow<'h, str>> {
-        self.flat_ascii(limit).map(Cow::Borrowed).or_else(|| Some(self.text(limit)?.to_lossy().into()))
+        self.flat_bytes(limit)
+            .and_then(text::ascii)
+            .map(Cow::Borrowed)
+            .or_else(|| Some(self.text(limit)?.to_lossy().into()))
     }
 
     /// A short string, such as the name of a property or function.
@@ -179,6 +185,13 @@ impl<'h> Object<'h> {
 
     /// The text of the string in the field at `offset`, unless it is empty.
     pub(crate) fn name_at(&self, offset: usize) -> Option<Cow<'h, str>> {
-        self.field(offset)?.name_text().filter(|name| !name.is_empty())
+        self.heap.name(self.tagged(offset)?)
+    }
+}
+
+impl Heap {
+    /// The text of a string, unless it is empty.
+    pub(super) fn name(&self, string: Tagged) -> Option<Cow<'_, str>> {
+        self.object(string)?.name_text().filter(|name| !name.is_empty())
     }
 }

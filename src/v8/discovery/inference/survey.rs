@@ -7,12 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::draft::FIRST_SURE_JS_TYPE;
 use crate::dump::Address;
-use crate::v8::heap::{Heap, Shape};
+use crate::v8::heap::Heap;
 use crate::v8::layout::Kind;
 use crate::v8::objects::Object;
 use crate::v8::pages::Page;
+use crate::v8::shapes::Shape;
 use crate::v8::tagged::number_at;
-use crate::v8::walk::Walker;
 
 /// How many examples to keep from one page and in all, of one of V8's own types and of one variety of a type that has
 /// many.
@@ -49,14 +49,11 @@ fn quota((_, variety): Variety) -> Quota {
 
 impl Survey {
     pub fn of(heap: &Heap, pages: &[&Page]) -> Self {
-        let tally = pages.par_iter().fold(
-            || (Walker::new(heap), Tally::default()),
-            |(mut walker, mut tally), page| {
-                tally.add_page(heap, &mut walker, page);
-                (walker, tally)
-            },
-        );
-        let tally = tally.map(|(_, tally)| tally).reduce(Tally::default, Tally::merged);
+        let tally = pages.par_iter().fold(Tally::default, |mut tally, page| {
+            tally.add_page(heap, page);
+            tally
+        });
+        let tally = tally.reduce(Tally::default, Tally::merged);
         let mut examples = BTreeMap::<u16, Vec<Address>>::new();
         for (instance_type, suspect) in tally.suspects {
             let list = examples.entry(instance_type).or_default();
@@ -104,7 +101,7 @@ impl Survey {
 }
 
 impl Tally {
-    fn add_page(&mut self, heap: &Heap, walker: &mut Walker, page: &Page) {
+    fn add_page(&mut self, heap: &Heap, page: &Page) {
         let (bytes, fields) = (heap.area_bytes(page), &heap.layout);
         let rest = |address: Address| &bytes[(address - page.area.start) as usize..];
         let no_elements = heap.isolate.root("empty_fixed_array");
@@ -114,7 +111,7 @@ impl Tally {
             _ if shape.instance_type < FIRST_SURE_JS_TYPE => 0,
             _ => shape.map.0 + u64::from(heap.tagging.read(rest(address), fields.object.elements) == no_elements),
         };
-        let census = walker.walk(page, |address, _, shape| {
+        let census = heap.walk(page, |address, _, shape| {
             let key = (shape.instance_type, variety(address, shape));
             let (examples, last_page, before) = self.examples.entry(key).or_default();
             if *last_page != page.address {
@@ -128,7 +125,7 @@ impl Tally {
         let sizeless = census.first_unreadable.and_then(|address| heap.object_at(address));
         self.suspects.extend(sizeless.map(|object| (object.shape().instance_type, object.address())));
         if census.unreadable > 0 && !page.is_large() {
-            walker.walk(page, |address, size, shape| {
+            heap.walk(page, |address, size, shape| {
                 if !heap.is_boundary(address, rest(address), size) {
                     self.suspects.push((shape.instance_type, address));
                 }
