@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::walk::{Entry, Walk};
 
-use crate::report::{Cell, Columns, Content, Facts, Report, Section, Shape, Table};
-use crate::text;
+use crate::report::{Cell, Column, Columns, Content, Facts, Report, Section, Shape, Table};
+use crate::text::{self, Snippet};
 
 const SCHEMA: u32 = 1;
 
@@ -106,11 +106,12 @@ fn write_table(table: &Table, limit: usize, out: &mut dyn Write) -> io::Result<(
     })
 }
 
-/// Keeps the keys of one row for the next.
+/// Keeps what rows with the same columns have in common.
 #[derive(Default)]
 struct RowWriter {
     of: Option<Arc<Columns>>,
-    keys: Vec<Key>,
+    /// What comes before each value.
+    keys: Vec<Snippet>,
     cells: Vec<Cell>,
 }
 
@@ -124,48 +125,34 @@ impl RowWriter {
         table.read(row, &table.columns.for_scripts, &mut self.cells);
         out.push(b'{');
         for (key, cell) in self.keys.iter().zip(&self.cells) {
-            let end = out.len() + key.len;
-            out.extend_from_slice(&key.padded);
-            out.truncate(end);
-            match cell.content() {
-                Content::Amount(amount, _) => text::push_decimal(out, amount),
-                Content::Reference(origin) => {
-                    out.push(b'"');
-                    origin.push_to(out);
-                    out.push(b'"');
-                }
-                Content::Text { text, .. } if text::plain(text.as_bytes(), b'"').is_some() => {
-                    out.push(b'"');
-                    out.extend_from_slice(text.as_bytes());
-                    out.push(b'"');
-                }
-                Content::Text { text, .. } => escape_into(text, out),
-                Content::Other(value) => serde_json::to_writer(&mut *out, value).expect("memory takes any value"),
-            }
+            key.push_to(out);
+            push_cell(cell, out);
         }
     }
 
     #[cold]
     fn turn_to(&mut self, table: &Table) {
-        let columns = table.columns_for_scripts().enumerate();
-        self.keys = columns.map(|(place, (_, column))| Key::new(place, column.key)).collect();
+        let key = |(index, (_, column)): (_, (_, &Column))| {
+            Snippet::new([comma(index), "\"", column.key, "\":"].concat().as_bytes())
+        };
+
+        self.keys = table.columns_for_scripts().enumerate().map(key).collect();
         self.cells.resize_with(self.keys.len(), Cell::default);
         self.of = Some(table.columns.clone());
     }
 }
 
-/// What comes before a value. A copy of fixed length is several times as fast as one of the text alone.
-struct Key {
-    padded: [u8; 32],
-    len: usize,
-}
-
-impl Key {
-    /// `name` is one of our own, of at most 28 letters.
-    fn new(place: usize, name: &str) -> Self {
-        let (mut padded, text) = ([0; _], [comma(place), "\"", name, "\":"].concat());
-        padded[..text.len()].copy_from_slice(text.as_bytes());
-        Self { padded, len: text.len() }
+#[inline(always)]
+fn push_cell(cell: &Cell, out: &mut Vec<u8>) {
+    match cell.content() {
+        Content::Amount(amount, _) => text::push_decimal(out, amount),
+        Content::Reference(origin) => {
+            out.push(b'"');
+            origin.push_to(out);
+            out.push(b'"');
+        }
+        Content::Text { text, .. } => escape_into(text, out),
+        Content::Other(value) => serde_json::to_writer(out, value).expect("a value can be written to memory"),
     }
 }
 

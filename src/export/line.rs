@@ -66,7 +66,7 @@ impl<'a> Speller<'a> {
     pub fn new(tree: &'a Table, step: &'static str) -> Self {
         let cells = tree.columns_for_people().map(|_| Cell::default()).collect();
         let scratch = Scratch { step, text: String::new(), digits: Vec::new() };
-        Self { tree, cells, depth: 0, memo: Memo::new(), scratch }
+        Self { tree, cells, depth: 0, memo: Memo::default(), scratch }
     }
 
     #[inline]

@@ -29,31 +29,39 @@ impl Snapshot {
         (!edge.tag.is_numbered()).then(|| self.strings.get(self.edge_names[edge.index.get()]))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_labelled(&self, edge: Edge, label: &str) -> bool {
         !edge.tag.is_numbered() && self.strings.is(self.edge_names[edge.index.get()], label)
     }
 
     /// Where one of V8's own fields leads. They come last, after what may be millions of elements.
+    #[inline]
     pub(super) fn field(&self, node: NodeIndex, name: &str) -> Option<NodeIndex> {
         let mut fields = self.graph.edges(node).rev().filter(|edge| edge.tag.is(EdgeKind::Internal));
         fields.find(|&edge| self.is_labelled(edge, name)).map(|edge| edge.target)
     }
 
+    #[inline(always)]
     pub(super) fn name_edge(&self, from: NodeIndex, edge: Edge) -> EdgeName<'_> {
         let Some(label) = self.label(edge) else { return EdgeName::Index(self.edge_names[edge.index.get()].into()) };
         match edge.tag.kind() {
             EdgeKind::Property => EdgeName::Property(label),
             EdgeKind::Context => EdgeName::Variable(label),
-            _ if edge.tag.has(EdgeFlag::WeakMapKey) => EdgeName::Internal("value in a WeakMap".into()),
-            _ if edge.tag.has(EdgeFlag::WeakMapTable) => {
-                let key = label.split_once("key (").and_then(|(_, rest)| rest.split_once(") -> value"));
-                EdgeName::Entry(key.map_or("", |(key, _)| key).to_owned().into())
-            }
-            _ => match label.parse() {
+            _ => self.name_internal(from, edge, label),
+        }
+    }
+
+    fn name_internal<'s>(&'s self, from: NodeIndex, edge: Edge, label: Cow<'s, str>) -> EdgeName<'s> {
+        if edge.tag.has(EdgeFlag::WeakMapKey) {
+            EdgeName::Internal("value in a WeakMap".into())
+        } else if edge.tag.has(EdgeFlag::WeakMapTable) {
+            let key = label.split_once("key (").and_then(|(_, rest)| rest.split_once(") -> value"));
+            EdgeName::Entry(key.map_or("", |(key, _)| key).to_owned().into())
+        } else {
+            match label.parse() {
                 Ok(slot) => self.name_slot(from, edge.index, slot).unwrap_or(EdgeName::Index(slot)),
                 Err(_) => EdgeName::Internal(label),
-            },
+            }
         }
     }
 

@@ -1,5 +1,7 @@
 //! Node names. Most are a string's index; a name with more to it is an entry in a table of its own.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 
 use crate::graph::{NameId, NodeIndex};
@@ -42,8 +44,14 @@ pub struct Names {
     ids: FxHashMap<Name, NameId>,
     /// What `extend` was last asked, and its answer.
     latest: Option<((NameId, Extra), NameId)>,
-    /// A closure from each script, which leads to the script's name.
-    pub closure_in_script: FxHashMap<u32, NodeIndex>,
+    /// By id.
+    pub scripts: FxHashMap<u32, Script>,
+}
+
+pub struct Script {
+    /// One of its closures, which leads to its name.
+    pub closure: NodeIndex,
+    pub name: OnceLock<String>,
 }
 
 impl Names {

@@ -152,7 +152,7 @@ impl Parts {
         edges.tags.rotate_left(first_edge);
         edges.names.rotate_left(first_edge);
         edges.targets.rotate_left(first_edge);
-        for node in edges.targets.iter_mut().chain(names.closure_in_script.values_mut()) {
+        for node in edges.targets.iter_mut().chain(names.scripts.values_mut().map(|script| &mut script.closure)) {
             *node = NodeIndex(moved(node.get()) as u32);
         }
         let notes = &mut nodes.notes;

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::header::{Header, LocationFields};
-use super::names::{self, Extra, Names, Place};
+use super::names::{self, Extra, Names, Place, Script};
 use super::numbers::Chunks;
 use crate::graph::{EdgeKind, EdgeTag, NameId, NodeIndex, NodeKind, NodeTag, WideColumn, column};
 
@@ -217,7 +217,9 @@ pub fn locate(header: &Header, fields: &LocationFields, chunks: &mut Chunks, nod
             let kind = nodes.tags.get(index).map(|tag| tag.kind());
             if kind == Some(NodeKind::Closure) {
                 let node = NodeIndex(index as u32);
-                names.closure_in_script.entry(script_id).and_modify(|first| *first = node.min(*first)).or_insert(node);
+                let script =
+                    names.scripts.entry(script_id).or_insert(Script { closure: node, name: Default::default() });
+                script.closure = script.closure.min(node);
             }
             if let Some(NodeKind::Object | NodeKind::Closure) = kind {
                 names.extend(&mut nodes.names[index], Extra::Place(Place { script_id, line, column }));

@@ -29,17 +29,22 @@ impl Snapshot {
         }
     }
 
+    /// Empty if it has none.
+    fn script_name(&self, script_id: u32) -> &str {
+        let read = |closure| {
+            let shared = self.field(closure, "shared")?;
+            let script = self.field(shared, "script").or_else(|| self.field(shared, "script_or_debug_info"))?;
+            let name = crate::text::script_name(self.text(self.field(script, "name")?).0);
+            (name != "undefined" && name != "system / Oddball").then(|| name.into_owned())
+        };
+        let script = self.names.scripts.get(&script_id);
+        script.map_or("", |script| script.name.get_or_init(|| read(script.closure).unwrap_or_default()))
+    }
+
     fn locate(&self, name: Name) -> Option<Location> {
         let Extra::Place(place) = name.extra else { return None };
-        let script = self.names.closure_in_script.get(&place.script_id).and_then(|&closure| {
-            let shared = self.field(closure, "shared")?;
-            self.field(shared, "script").or_else(|| self.field(shared, "script_or_debug_info"))
-        });
-        let script = script
-            .and_then(|script| self.field(script, "name"))
-            .map(|name| crate::text::script_name(self.text(name).0));
         Some(Location {
-            script: script.filter(|name| name != "undefined" && name != "system / Oddball").unwrap_or_default().into(),
+            script: self.script_name(place.script_id).to_owned(),
             script_id: place.script_id,
             line: place.line.wrapping_add(1),
             column: place.column.wrapping_add(1),

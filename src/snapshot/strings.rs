@@ -1,11 +1,13 @@
 //! The `strings` array, left in the file and decoded when asked for.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
+use thread_local::ThreadLocal;
 use wide::u8x32;
 
 use crate::graph::column;
@@ -15,6 +17,9 @@ use crate::text;
 
 /// Progress is reported, and the file's pages are given back, in steps of this size.
 const STEP: usize = 8 << 20;
+/// How many decoded strings a thread keeps, and of at most how many bytes.
+const RECENT_STRINGS: usize = 256;
+const MAX_RECENT_LENGTH: usize = 256;
 
 /// The names that DevTools' rules depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,11 +74,18 @@ pub struct Strings {
     roles: Vec<Role>,
     /// By string.
     weak_map_entries: Vec<WeakMapEntry>,
+    recent: ThreadLocal<RefCell<Vec<Option<(u32, String)>>>>,
 }
 
 impl Strings {
     pub fn with_room(input: Arc<Input>, count: usize) -> Self {
-        Self { input, places: column::reserved(count), roles: column::reserved(count), weak_map_entries: Vec::new() }
+        Self {
+            input,
+            places: column::reserved(count),
+            roles: column::reserved(count),
+            weak_map_entries: Vec::new(),
+            recent: ThreadLocal::new(),
+        }
     }
 
     /// Indexes the array whose `[` is at `start`, and returns the position after it.
@@ -159,18 +171,38 @@ impl Strings {
         self.input.bytes().get(self.places.get(index as usize)?.plain_text()?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is(&self, index: u32, text: &str) -> bool {
-        self.plain_text(index).map_or_else(|| self.decoded(index) == text, |plain| plain == text.as_bytes())
+        match self.plain_text(index) {
+            Some(plain) => plain == text.as_bytes(),
+            None => self.is_decoded(index, text),
+        }
     }
 
-    #[inline]
+    #[cold]
+    fn is_decoded(&self, index: u32, text: &str) -> bool {
+        self.decoded(index) == text
+    }
+
+    #[inline(always)]
     pub fn get(&self, index: u32) -> Cow<'_, str> {
         self.plain_text(index).and_then(text::ascii).map_or_else(|| self.decoded(index), Cow::Borrowed)
     }
 
-    /// A string that a file cut short has lost gets a name that says so, and that no other has.
+    /// Undoing escapes is slow, and a name or a piece of concatenations comes again and again.
     fn decoded(&self, index: u32) -> Cow<'_, str> {
+        let mut recent = self.recent.get_or(|| RefCell::new(vec![None; RECENT_STRINGS])).borrow_mut();
+        let slot = &mut recent[index as usize % RECENT_STRINGS];
+        if let Some((_, text)) = slot.as_ref().filter(|(known, _)| *known == index) {
+            return text.clone().into();
+        }
+        let text = self.decode(index);
+        *slot = (text.len() <= MAX_RECENT_LENGTH).then(|| (index, text.to_string()));
+        text
+    }
+
+    /// A string that a file cut short has lost gets a name that says so, and that no other has.
+    fn decode(&self, index: u32) -> Cow<'_, str> {
         let literal = self.places.get(index as usize).and_then(|place| literal_at(self.input.bytes(), place.quote()));
         literal.map_or_else(|| format!("(lost name {index})").into(), Literal::decode)
     }

@@ -1,6 +1,7 @@
 //! As much of a value as a snapshot tells: the start of a string, and the objects that an object points to.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
@@ -39,7 +40,8 @@ impl Snapshot {
         for _ in 0..max_pieces {
             let Some(piece) = pending.pop() else { return (text.into(), true) };
             if self.graph.kind(piece) == NodeKind::ConsString {
-                pending.extend(["second", "first"].into_iter().filter_map(|half| self.field(piece, half)));
+                pending.extend(self.field(piece, "second"));
+                pending.extend(self.field(piece, "first"));
                 continue;
             }
             let (part, is_whole) = flat(piece);
@@ -132,7 +134,9 @@ impl Snapshot {
             self.write_brief(out, node)
         }
         match kind {
-            NodeKind::Closure => out.extend(self.location(node).map(|location| format!(" at {location}"))),
+            NodeKind::Closure if let Some(location) = self.location(node) => {
+                write!(out, " at {location}").unwrap_or_default()
+            }
             NodeKind::Object => self.write_members(out, node),
             _ => {}
         }
@@ -185,7 +189,8 @@ impl Snapshot {
             out.extend(label);
             self.write_brief(out, edge.target);
             if !is_first && out.len() - name_length - " {, ".len() > PREVIEW_WIDTH {
-                out.replace_range(start.., ", …");
+                out.truncate(start);
+                *out += ", …";
                 break;
             }
         }

@@ -3,6 +3,7 @@
 mod amounts;
 mod digits;
 mod scan;
+mod snippet;
 
 use std::borrow::Cow;
 
@@ -11,6 +12,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 pub use amounts::{bar, bytes, count, filled_part, microseconds, percent, plural, push_bytes};
 pub use digits::{hex, push_address, push_decimal};
 pub use scan::{ascii, has_either, plain, push_quoted};
+pub use snippet::Snippet;
 
 /// Control characters, line separators and bidirectional overrides: what could move or reorder a terminal's text.
 pub fn is_unprintable(character: char) -> bool {

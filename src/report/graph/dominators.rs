@@ -1,11 +1,10 @@
 //! The dominator tree, in which a long chain of one class is one row.
 
 use std::cmp::Reverse;
-use std::ops::Range;
+
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::{GraphReports, cells};
 use crate::graph::{Analysis, EdgeIndex, EdgeKind, NodeIndex, Retention, column};
@@ -43,6 +42,17 @@ struct Row {
 }
 
 impl Row {
+    #[inline(always)]
+    fn at(heap: &Analysis, position: u32) -> Self {
+        let (retention, position) = (heap.retention(), position as usize);
+        Self {
+            span: Span::from(heap, position),
+            node: retention.node_at(position),
+            retained: retention.retained_at(position),
+            edge: None,
+        }
+    }
+
     /// The levels of a small span are too short to prefetch one by one, so they come with its first row.
     fn prefetched_nodes<'h>(&self, heap: &'h Analysis) -> &'h [NodeIndex] {
         match &heap.retention().nodes()[heap.retention().run(self.span.first())] {
@@ -65,14 +75,17 @@ impl Span {
         self.ends[1] as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn from(heap: &Analysis, first: usize) -> Self {
         // Every link but the last has children. Counting those is quick, as it takes no look at any class.
         let retention = heap.retention();
         let mut parents = retention.run(first).filter(|&position| retention.run(position).len() > 1);
-        if parents.nth(MIN_CHAIN as usize - 2).is_some() { Self::chain(heap, first) } else { Self::single(first) }
+        let may_be_chain =
+            retention.run(first).len() >= MIN_CHAIN as usize && parents.nth(MIN_CHAIN as usize - 2).is_some();
+        if may_be_chain { Self::chain(heap, first) } else { Self::single(first) }
     }
 
+    #[inline(never)]
     fn chain(heap: &Analysis, first: usize) -> Self {
         let (retention, classes) = (heap.retention(), heap.classes());
         let class = classes.of(retention.node_at(first));
@@ -87,64 +100,66 @@ impl Span {
         if chain.links >= MIN_CHAIN { chain } else { Self::single(first) }
     }
 
-    /// In the order of their positions, its members and what they dominate immediately, each with whether it is a member.
     /// The objects between the links are members too.
-    fn outline(self, retention: &Retention) -> impl Iterator<Item = (usize, bool)> + '_ {
-        let Range { mut start, end } = retention.run(self.first());
-        std::iter::from_fn(move || {
-            let run = retention.run(Some(start).filter(|&start| start < end)?);
-            let is_member = run.contains(&self.last());
-            start = if is_member { run.start + 1 } else { run.end };
-            Some((run.start, is_member))
-        })
-    }
-
+    #[inline]
     fn members(self, retention: &Retention) -> impl Iterator<Item = NodeIndex> + '_ {
-        let to_last = self.outline(retention).take_while(move |&(position, _)| position <= self.last());
-        to_last.filter(|&(_, is_member)| is_member).map(|(position, _)| retention.node_at(position))
+        let next = move |&position: &usize| {
+            let leads_on = |&child: &usize| retention.run(child).contains(&self.last());
+            if position == self.last() { None } else { retention.children(position).find(leads_on) }
+        };
+        std::iter::successors(Some(self.first()), next).map(|position| retention.node_at(position))
     }
 
-    /// What the members dominate besides each other.
+    /// What the members dominate besides each other, in the order of their positions.
+    #[inline]
     fn below(self, retention: &Retention) -> impl Iterator<Item = u32> + '_ {
-        self.outline(retention).filter(|&(_, is_member)| !is_member).map(|(position, _)| position as u32)
+        let mut rest = retention.run(self.first());
+        rest.start += 1;
+        std::iter::from_fn(move || {
+            loop {
+                let run = retention.run(rest.next()?);
+                if !run.contains(&self.last()) {
+                    rest.start = run.end;
+                    return Some(run.start as u32);
+                }
+            }
+        })
     }
 
     /// Nearly all are. Putting off their rows costs more than it saves.
     fn is_small(self, heap: &Analysis) -> bool {
-        let edge_counts = self.members(heap.retention()).map(|member| heap.graph().edge_range(member).len());
-        heap.retention().run(self.first()).len() <= SMALL_SPAN && edge_counts.sum::<usize>() <= SMALL_SPAN
+        let retention = heap.retention();
+        let edge_counts = self.members(retention).map(|member| heap.graph().edge_range(member).len());
+        retention.run(self.first()).len() <= SMALL_SPAN && edge_counts.sum::<usize>() <= SMALL_SPAN
     }
 
     fn small_rows(self, heap: &Analysis) -> Vec<Row> {
-        let positions: SmallVec<[u32; SMALL_SPAN]> = self.below(heap.retention()).collect();
-        self.rows(heap, &positions, |rows, node| rows.iter().position(|row| row.node == node))
+        let (retention, mut rows) = (heap.retention(), Vec::with_capacity(8));
+        self.below(retention).for_each(|position| rows.push(Row::at(heap, position)));
+        self.finish(heap, &mut rows, |rows, node| rows.iter().position(|row| row.node == node));
+        rows
     }
 
     fn many_rows(self, heap: &Analysis, positions: &[u32]) -> Vec<Row> {
-        let nodes = positions.iter().map(|&position| heap.retention().node_at(position as usize));
-        let indexes: FxHashMap<NodeIndex, u32> = nodes.zip(0..).collect();
-        self.rows(heap, positions, |_, node| indexes.get(&node).map(|&index| index as usize))
+        let mut rows = column::reserved(positions.len());
+        rows.extend(positions.iter().map(|&position| Row::at(heap, position)));
+        let indexes: FxHashMap<NodeIndex, u32> = rows.iter().map(|row| row.node).zip(0..).collect();
+        self.finish(heap, &mut rows, |_, node| indexes.get(&node).map(|&index| index as usize));
+        rows
     }
 
-    /// `find` is given the rows while they are in the order of `positions`.
-    fn rows(self, heap: &Analysis, positions: &[u32], find: impl Fn(&[Row], NodeIndex) -> Option<usize>) -> Vec<Row> {
-        let (retention, mut rows) = (heap.retention(), column::reserved(positions.len()));
-        rows.extend(positions.iter().map(|&position| position as usize).map(|position| Row {
-            span: Self::from(heap, position),
-            node: retention.node_at(position),
-            retained: retention.retained_at(position),
-            edge: None,
-        }));
-        for from in self.members(retention) {
+    /// Gives the rows their edges, and sorts them. `find` tells which is that of a node.
+    #[inline]
+    fn finish(self, heap: &Analysis, rows: &mut [Row], find: impl Fn(&[Row], NodeIndex) -> Option<usize>) {
+        for from in self.members(heap.retention()) {
             // From last to first, so that the first of several edges to one object names it.
             for edge in heap.graph().edges(from).rev().filter(|edge| !edge.tag.is(EdgeKind::Weak)) {
-                if let Some(index) = find(&rows, edge.target) {
+                if let Some(index) = find(rows, edge.target) {
                     rows[index].edge = Some((from, edge.index));
                 }
             }
         }
         rows.sort_by_key(|row| Reverse(row.retained));
-        rows
     }
 }
 

@@ -6,7 +6,11 @@ use time::UtcDateTime;
 
 use crate::dump::Encoding;
 
+use crate::text;
 use crate::v8::objects::{ElementType, Key};
+
+/// In code units.
+const SHORT_TEXT: usize = 80;
 
 pub fn write_number(out: &mut String, number: f64) {
     let mut buffer = dragonbox_ecma::Buffer::new();
@@ -21,6 +25,13 @@ fn number_literal(number: f64) -> String {
 
 /// In the first kind of quotes that the text does not hold.
 pub fn write_units(literal: &mut String, units: &[u16]) {
+    let is_plain = |unit| matches!(unit, 0x20..0x7f | 0xa0..0xd800) & (unit != '\'' as u16) & (unit != '\\' as u16);
+    // Without an early end, the compiler tests many at once.
+    if units.len() <= SHORT_TEXT && units.iter().fold(true, |all, &unit| all & is_plain(unit)) {
+        let mut bytes = [0; 3 * SHORT_TEXT];
+        let length = encoding_rs::mem::convert_utf16_to_utf8(units, &mut bytes);
+        return literal.extend(["'", &text::lossy(&bytes[..length]), "'"]);
+    }
     let quote = ['\'', '"', '`'].into_iter().find(|&quote| !units.contains(&(quote as u16))).unwrap_or('\'');
     literal.push(quote);
     for character in char::decode_utf16(units.iter().copied()) {

@@ -140,7 +140,7 @@ impl<'h> Inspector<'h> {
             }
             Kind::AccessorInfo => self.out += "[Native accessor]",
             kind if kind >= Kind::Proxy => self.compound(object)?,
-            _ => self.out += &self.internal(object),
+            _ => self.internal(object),
         }
         Some(())
     }
@@ -164,35 +164,44 @@ impl<'h> Inspector<'h> {
     }
 
     /// One of V8's own objects, which no program can see.
-    fn internal(&self, object: &Object) -> String {
-        let detail = self.heap.known_name(object.pointer()).map(str::to_owned).or_else(|| match object.kind() {
+    fn internal(&mut self, object: &Object) {
+        self.out.extend(["<", object.short_type_name(), " "]);
+        let start = self.out.len();
+        self.internal_detail(object);
+        if self.out.len() == start {
+            self.out.pop();
+        }
+        self.out.push('>');
+    }
+
+    fn internal_detail(&mut self, object: &Object) -> Option<()> {
+        let out = &mut self.out;
+        let mut count = |count: usize| out.extend(["of ", itoa::Buffer::new().format(count)]);
+        match object.kind() {
+            _ if let Some(name) = self.heap.known_name(object.pointer()) => *out += name,
             Kind::Map => {
-                Some(format!("of {}", object.layout().type_info(object.as_hidden_class()?.instance_type()?)?.name))
+                out.extend(["of ", object.layout().type_info(object.as_hidden_class()?.instance_type()?)?.name])
             }
-            Kind::SharedFunctionInfo => Some(object.as_shared()?.name().into_owned()),
-            Kind::Script => Some(object.as_script()?.name().into_owned()),
+            Kind::SharedFunctionInfo => *out += &object.as_shared()?.name(),
+            Kind::Script => *out += &object.as_script()?.name(),
             Kind::Context => {
-                let variables = object.variables();
-                let names =
-                    variables.iter().take(self.detail.members).map(|variable| self.heap.key(variable.name).into_text());
-                Some(
-                    names
-                        .chain((variables.len() > self.detail.members).then(|| "...".into()))
-                        .collect::<Vec<_>>()
-                        .join(", "),
-                )
+                for (index, variable) in object.variables().iter().enumerate().take(self.detail.members + 1) {
+                    let name = if index < self.detail.members {
+                        self.heap.key(variable.name).into_text()
+                    } else {
+                        "...".into()
+                    };
+                    out.extend([if index > 0 { ", " } else { "" }, &name]);
+                }
             }
-            Kind::FixedArray | Kind::DoubleArray | Kind::PropertyArray => Some(format!("of {}", object.slot_count())),
+            Kind::FixedArray | Kind::DoubleArray | Kind::PropertyArray => count(object.slot_count()),
             Kind::OrderedMap
             | Kind::OrderedSet
             | Kind::EphemeronTable
             | Kind::NameDictionary
-            | Kind::NumberDictionary => Some(format!("of {}", object.entry_count()?)),
-            _ => None,
-        });
-        match detail.filter(|detail| !detail.is_empty()) {
-            Some(detail) => ["<", object.short_type_name(), " ", &detail, ">"].concat(),
-            None => ["<", object.short_type_name(), ">"].concat(),
+            | Kind::NumberDictionary => count(object.entry_count()?),
+            _ => {}
         }
+        Some(())
     }
 }
