@@ -163,7 +163,7 @@ impl Heap {
             let mut addresses = Vec::new();
             for page in task.iter().filter(|page| page.is_in_use() && wanted(page)) {
                 self.walk(page, |address, _, shape| {
-                    if type_name.is_none_or(|name| name == shape.info.name) {
+                    if type_name.is_none_or(|name| name == shape.info().name) {
                         addresses.push(address);
                     }
                 });

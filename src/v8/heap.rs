@@ -11,7 +11,7 @@ use super::objects::{Field, Object, Scope, ScriptLines};
 use super::pages::{Page, Pages};
 use super::per_class::PerClass;
 use super::pointer_tables::PointerTables;
-use super::shapes::{Shape, Shapes};
+use super::shapes::{MapFields, Shape, Shapes};
 use super::tagged::{CAGE_SIZE, Tagged, Tagging, WORD, number_at};
 use crate::consts::Formula;
 use crate::dump::{Address, Dump, Memory};
@@ -126,12 +126,12 @@ impl Heap {
 
     /// `None` unless `map_word` points to a Map, which is what tells an object from any other bytes.
     #[inline(always)]
-    pub(super) fn shape(&self, map_word: Tagged) -> Option<&Shape> {
-        self.shapes.get(map_word, || self.read_shape(map_word))
+    pub(super) fn shape(&self, map_word: Tagged) -> Option<Shape<'_>> {
+        self.shapes.recent(map_word).or_else(|| self.read_shape(map_word))
     }
 
     #[cold]
-    fn read_shape(&self, map_word: Tagged) -> Option<Shape> {
+    fn read_shape(&self, map_word: Tagged) -> Option<Shape<'_>> {
         let fields = &self.layout.map;
         let Some((map, bytes)) = self.current_copy(map_word.strong()?) else { return self.lost_shape(map_word) };
         if !self.is_meta_map(self.tagging.read(bytes, 0)?) {
@@ -139,12 +139,13 @@ impl Heap {
         }
         let instance_type = number_at::<2>(bytes, fields.instance_type)? as u16;
         let info = self.layout.type_info(instance_type)?;
-        let size = match number_at::<1>(bytes, fields.instance_size_in_words)? as usize {
-            0 => info.size?,
-            words => SizeRule::Fixed((words * self.tagging.size()) as u32),
-        };
-        let in_object_start = number_at::<1>(bytes, fields.inobject_start_in_words)? as usize * self.tagging.size();
-        Some(Shape { map, instance_type, kind: info.kind, info: info.clone(), in_object_start, size })
+        let in_bytes = |offset| Some(number_at::<1>(bytes, offset)? as usize * self.tagging.size());
+        let size = Some(in_bytes(fields.instance_size_in_words)? as u32).filter(|&size| size > 0);
+        self.shapes.add(
+            map,
+            MapFields { instance_type, size, in_object_start: in_bytes(fields.inobject_start_in_words)? },
+            info,
+        )
     }
 
     /// The map of maps is its own map. Newer versions have one for each realm.
@@ -164,7 +165,7 @@ impl Heap {
     }
 
     /// For a known map on a page that the dump lacks, what its name tells.
-    fn lost_shape(&self, map_word: Tagged) -> Option<Shape> {
+    fn lost_shape(&self, map_word: Tagged) -> Option<Shape<'_>> {
         let instance_type = self.layout.type_of_root_map(self.known_name(map_word)?)?;
         let info = self.layout.type_info(instance_type)?;
         let fixed = self
@@ -176,20 +177,13 @@ impl Heap {
             info.kind,
             Kind::FixedArray | Kind::DoubleArray | Kind::PropertyArray | Kind::OrderedMap | Kind::OrderedSet
         ) || self.layout.table.sizes.iter().any(|rule| rule.name == info.name);
-        let size = fixed.map(SizeRule::Fixed).or(info.size.filter(|_| is_sized_by_rule))?;
-        Some(Shape {
-            map: map_word.strong()?,
-            instance_type,
-            kind: info.kind,
-            info: info.clone(),
-            in_object_start: 0,
-            size,
-        })
+        let fields = MapFields { instance_type, size: fixed, in_object_start: 0 };
+        self.shapes.add(map_word.strong().filter(|_| fixed.is_some() || is_sized_by_rule)?, fields, info)
     }
 
     /// `None` if the size is absurd: less than a slot, or more than `bytes`, the rest of the page.
     #[inline(always)]
-    pub(super) fn size(&self, shape: &Shape, address: Address, bytes: &[u8]) -> Option<usize> {
+    pub(super) fn size(&self, shape: Shape, address: Address, bytes: &[u8]) -> Option<usize> {
         let size = match shape.size {
             SizeRule::Fixed(size) => size as usize,
             SizeRule::Linear(rule) => {

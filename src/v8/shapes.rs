@@ -1,88 +1,115 @@
-//! What each map says about its instances, read once. Checking a map takes longer than the rest of opening an object.
+//! What maps say about their instances, kept for all threads. Checking a map takes longer than the rest of opening an
+//! object, and a few hundred maps account for nearly all objects.
 
+use std::hash::BuildHasher;
+use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxBuildHasher;
 
 use super::layout::{Kind, SizeRule, TypeInfo};
 use super::tagged::{Tagged, WORD};
 use crate::dump::Address;
 
-/// More than most heaps have maps.
-const TREES: usize = 1 << 14;
-const BRANCHES: usize = 4;
+const RECENT_MAPS: usize = 1 << 14;
+/// A real heap has fewer than 2,000, however many maps it has.
+const MAX_ANATOMIES: usize = 1 << 14;
+const INDEX_BITS: u32 = MAX_ANATOMIES.ilog2();
+/// How many places are tried for one.
+const MAX_PROBES: usize = 64;
 
-#[derive(Debug)]
-pub struct Shape {
+#[derive(Clone, Copy, Debug)]
+pub struct Shape<'h> {
     /// After any forwarding.
     pub map: Address,
+    anatomy: &'h Anatomy,
+}
+
+impl Deref for Shape<'_> {
+    type Target = Anatomy;
+
+    #[inline(always)]
+    fn deref(&self) -> &Anatomy {
+        self.anatomy
+    }
+}
+
+impl<'h> Shape<'h> {
+    #[inline]
+    pub fn info(self) -> &'h TypeInfo {
+        &self.anatomy.info
+    }
+}
+
+/// The part of a shape that many maps have in common.
+#[derive(Debug)]
+pub struct Anatomy {
     pub instance_type: u16,
     /// That of `info`, a read nearer.
     pub kind: Kind,
-    pub info: Arc<TypeInfo>,
+    info: Arc<TypeInfo>,
     /// The offset of the first property in a JavaScript object itself.
     pub in_object_start: usize,
     pub(super) size: SizeRule,
 }
 
-/// By the word that points to the map. It only grows, so threads read it without a lock and objects borrow from it.
-pub struct Shapes(Box<[Link; TREES]>);
+/// The fields of a map from which its anatomy follows.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct MapFields {
+    pub instance_type: u16,
+    /// In bytes, unless each object has its own.
+    pub size: Option<u32>,
+    pub in_object_start: usize,
+}
 
-type Link = OnceLock<Box<Node>>;
-
-struct Node {
-    map_word: Tagged,
-    shape: Shape,
-    /// Each level goes by the next bits of the word's hash. No two words have the same, which bounds the depth.
-    below: [Link; BRANCHES],
+pub struct Shapes {
+    /// A hash table that only grows, so that objects can borrow from it.
+    anatomies: Box<[OnceLock<Box<(MapFields, Anatomy)>>; MAX_ANATOMIES]>,
+    /// A pointer to a map, and below that the index of its anatomy.
+    recent: Box<[AtomicU64; RECENT_MAPS]>,
 }
 
 impl Shapes {
     pub fn new() -> Self {
-        let links: Box<[Link]> = (0..TREES).map(|_| Link::new()).collect();
-        Self(links.try_into().ok().expect("there is a link for each tree"))
+        Self { anatomies: boxed_array(OnceLock::new), recent: boxed_array(AtomicU64::default) }
     }
 
-    /// `read` is asked only if the word is not yet known to lead to a map.
     #[inline(always)]
-    pub fn get(&self, map_word: Tagged, read: impl FnOnce() -> Option<Shape>) -> Option<&Shape> {
-        let mut place = Place::first(self, map_word);
-        while let Some(node) = place.link.get() {
-            if node.map_word == map_word {
-                return Some(&node.shape);
-            }
-            place = place.below(node);
+    pub fn recent(&self, map_word: Tagged) -> Option<Shape<'_>> {
+        let (map, entry) = (map_word.strong()?, self.entry(map_word).load(Ordering::Acquire));
+        let known =
+            self.anatomies[entry as usize % MAX_ANATOMIES].get().filter(|_| entry >> INDEX_BITS == map_word.0)?;
+        Some(Shape { map, anatomy: &known.1 })
+    }
+
+    /// `None` if the objects have no size, or a damaged heap has filled the table.
+    pub fn add(&self, map: Address, fields: MapFields, info: &Arc<TypeInfo>) -> Option<Shape<'_>> {
+        let MapFields { instance_type, size, in_object_start } = fields;
+        let size = size.map(SizeRule::Fixed).or(info.size)?;
+        let new = || {
+            Box::new((fields, Anatomy { instance_type, kind: info.kind, info: info.clone(), in_object_start, size }))
+        };
+        let first = FxBuildHasher.hash_one(fields) as usize;
+        let places = (0..MAX_PROBES).map(|probe| first.wrapping_add(probe) % MAX_ANATOMIES);
+        let (index, (_, anatomy)) = places
+            .map(|index| (index, &**self.anatomies[index].get_or_init(new)))
+            .find(|(_, known)| known.0 == fields)?;
+        let map_word = Tagged::pointing_to(map);
+        if map_word.0.leading_zeros() >= INDEX_BITS {
+            self.entry(map_word).store(map_word.0 << INDEX_BITS | index as u64, Ordering::Release);
         }
-        Some(place.add(map_word, read()?))
+        Some(Shape { map, anatomy })
+    }
+
+    #[inline(always)]
+    fn entry(&self, map_word: Tagged) -> &AtomicU64 {
+        &self.recent[map_word.0 as usize / WORD % RECENT_MAPS]
     }
 }
 
-struct Place<'a> {
-    link: &'a Link,
-    hash: u64,
-}
-
-impl<'a> Place<'a> {
-    #[inline(always)]
-    fn first(shapes: &'a Shapes, map_word: Tagged) -> Self {
-        let link = &shapes.0[map_word.0 as usize / WORD % TREES];
-        Self { link, hash: map_word.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) }
-    }
-
-    #[inline(always)]
-    fn below(self, node: &'a Node) -> Self {
-        let hash = self.hash.rotate_left(BRANCHES.ilog2());
-        Self { link: &node.below[hash as usize % BRANCHES], hash }
-    }
-
-    /// Another thread may fill the link first, with this map or another.
-    #[cold]
-    fn add(mut self, map_word: Tagged, shape: Shape) -> &'a Shape {
-        let mut new = Some(Box::new(Node { map_word, shape, below: Default::default() }));
-        loop {
-            let node = self.link.get_or_init(|| new.take().expect("the loop ends once it is taken"));
-            if node.map_word == map_word {
-                return &node.shape;
-            }
-            self = self.below(node);
-        }
-    }
+/// Never on the stack.
+fn boxed_array<T, const N: usize>(make: impl Fn() -> T) -> Box<[T; N]> {
+    let all: Box<[T]> = std::iter::repeat_with(make).take(N).collect();
+    all.try_into().unwrap_or_else(|_| unreachable!("it has that length"))
 }

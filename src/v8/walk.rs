@@ -36,7 +36,7 @@ impl PageCensus {
 impl Heap {
     /// Calls `visit` with each object's address, size and shape, live or dead.
     #[inline]
-    pub(super) fn walk(&self, page: &Page, mut visit: impl FnMut(Address, usize, &Shape)) -> PageCensus {
+    pub(super) fn walk(&self, page: &Page, mut visit: impl FnMut(Address, usize, Shape)) -> PageCensus {
         let bytes = self.area_bytes(page);
         let offset_of = |address: Address| ((address - page.area.start) as usize).min(bytes.len());
         let gaps = page.unused.iter().map(|gap| offset_of(gap.start)..offset_of(gap.end));

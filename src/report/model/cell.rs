@@ -6,7 +6,9 @@ use crate::graph::Origin;
 /// Few previews are longer.
 const FIRST_ROOM: usize = 256;
 
+/// Aligned so that writing it does not take from another core what lies beside it.
 #[derive(Default)]
+#[repr(align(128))]
 pub struct Cell {
     form: Form,
     /// These two are stale unless the form says so.

@@ -24,7 +24,7 @@ pub fn for_each_strong(object: &Object, dispatch: Option<&DispatchTable>, mut vi
         }
         _ => {}
     }
-    if object.shape().info.slot_forms.is_empty() {
+    if object.shape().info().slot_forms.is_empty() {
         let bytes = object.bytes().get(offsets.clone()).unwrap_or_default();
         return object.heap().tagging.for_each_strong(bytes, |offset, target| visit(offsets.start + offset, target));
     }

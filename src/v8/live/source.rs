@@ -226,7 +226,7 @@ impl Source for HeapGraph {
             kind if kind >= Kind::Proxy => Some(self.class_name_of(node).into()),
             _ => None,
         };
-        name.unwrap_or(Cow::Borrowed(&object.shape().info.system_name))
+        name.unwrap_or(Cow::Borrowed(&object.shape().info().system_name))
     }
 
     fn origin(&self, node: NodeIndex) -> graph::Origin {

@@ -44,14 +44,14 @@ pub struct Object<'h> {
     address: Address,
     /// Of a damaged object, only the first words.
     bytes: &'h [u8],
-    shape: &'h Shape,
+    shape: Shape<'h>,
     is_damaged: bool,
 }
 
 impl<'h> Object<'h> {
     /// `rest` reaches to the end of the page.
     #[inline(always)]
-    pub(super) fn new(heap: &'h Heap, address: Address, rest: &'h [u8], shape: &'h Shape) -> Self {
+    pub(super) fn new(heap: &'h Heap, address: Address, rest: &'h [u8], shape: Shape<'h>) -> Self {
         let size = heap.size(shape, address, rest);
         Self {
             heap,
@@ -81,7 +81,7 @@ impl<'h> Object<'h> {
     }
 
     #[inline]
-    pub fn shape(&self) -> &'h Shape {
+    pub fn shape(&self) -> Shape<'h> {
         self.shape
     }
 
@@ -91,12 +91,12 @@ impl<'h> Object<'h> {
     }
 
     pub fn type_name(&self) -> &'static str {
-        self.shape.info.name
+        self.shape.info().name
     }
 
     /// `FixedArray` for `FIXED_ARRAY_TYPE`.
     pub fn short_type_name(&self) -> &'h str {
-        &self.shape.info.system_name[SYSTEM_PREFIX.len()..]
+        &self.shape.info().system_name[SYSTEM_PREFIX.len()..]
     }
 
     /// `None` if its length field would take it past the end of its page.
@@ -129,7 +129,7 @@ impl<'h> Object<'h> {
 
     #[inline]
     pub(super) fn slot_form(&self, offset: usize) -> SlotForm {
-        let forms = &self.shape.info.slot_forms;
+        let forms = &self.shape.info().slot_forms;
         // Objects of one type differ in how many of the embedder's fields come before their properties.
         if forms.is_empty() || self.kind().is_js_object() && offset >= self.shape.in_object_start {
             return SlotForm::Tagged;
@@ -179,7 +179,7 @@ impl<'h> Object<'h> {
 
     /// The count that its size depends on.
     pub(super) fn stored_length(&self) -> Option<usize> {
-        let SizeRule::Linear(rule) = self.shape.info.size? else { return None };
+        let SizeRule::Linear(rule) = self.shape.info().size? else { return None };
         rule.length(self.bytes).map(|length| length as usize)
     }
 
@@ -219,7 +219,7 @@ impl<'h> Object<'h> {
     /// The offsets after the map that can hold pointers.
     #[inline]
     pub fn pointer_offsets(&self) -> Range<usize> {
-        let info = &self.shape.info;
+        let info = self.shape.info();
         let start = info.pointers_start.map_or(Some(info.pointers.start), |formula| self.evaluate(formula));
         let end = info.pointers.end.min(self.bytes.len());
         start.unwrap_or(end).min(end)..end

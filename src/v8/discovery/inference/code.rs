@@ -30,7 +30,7 @@ pub fn settle(draft: &mut Draft, survey: &Survey) -> Result<(), Failure> {
     let Some(first) = streams.first() else { return Ok(()) };
     draft.set("Compiled.description", draft.slots(1));
     // Without the size rule of today's instructions, nothing tells where in their object they start.
-    if matches!(first.shape().info.size, Some(SizeRule::Formula(_))) {
+    if matches!(first.shape().info().size, Some(SizeRule::Formula(_))) {
         draft.set("Compiled.positions", "Compiled.deoptimization_data + slot");
         tiers(draft, &streams, &survey.named(&heap, "CODE_TYPE"));
         draft.choose(&["translation"], |heap| {

@@ -47,7 +47,7 @@ pub fn settle_properties(draft: &mut Draft, survey: &Survey) {
 pub fn settle(draft: &mut Draft, survey: &Survey) -> Result<(), Failure> {
     let heap = draft.heap()?;
     let context = survey.of_kind(&heap, Kind::NativeContext).first().copied();
-    if let Some(SizeRule::Linear(rule)) = context.and_then(|context| context.shape().info.size) {
+    if let Some(SizeRule::Linear(rule)) = context.and_then(|context| context.shape().info().size) {
         draft.set("NativeContext.raw_bytes", usize::from(rule.base) - draft.slots(2));
     }
     let templates = survey.of_kind(&heap, Kind::FunctionTemplate);

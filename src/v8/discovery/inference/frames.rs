@@ -39,7 +39,7 @@ pub fn row<T: Row>(heap: &Heap, name: &str) -> Option<T> {
 pub fn settle(draft: &mut Draft, survey: &Survey) -> Result<(), Failure> {
     let heap = draft.heap()?;
     let bytecode = survey.of_kind(&heap, Kind::BytecodeArray);
-    if let Some(SizeRule::Linear(rule)) = bytecode.first().and_then(|array| array.shape().info.size) {
+    if let Some(SizeRule::Linear(rule)) = bytecode.first().and_then(|array| array.shape().info().size) {
         draft.set("BytecodeArray.data", rule.base);
     }
     draft.choose(&["interpreter_frame"], interpreter_frames);

@@ -45,9 +45,7 @@ pub fn name_values(draft: &mut Draft) -> Result<(), Failure> {
     draft.name_root(the_hole, "the_hole_value");
     // All but its map can be inaccessible.
     let map_of = |root: Tagged| heap.tagging.read_at(heap.memory(), root.strong()?);
-    if let Some(shape) =
-        map_of(the_hole).and_then(|map| heap.shape(map)).filter(|shape| shape.info.kind != Kind::Oddball)
-    {
+    if let Some(shape) = map_of(the_hole).and_then(|map| heap.shape(map)).filter(|shape| shape.kind != Kind::Oddball) {
         draft.name("HOLE", Some(shape.instance_type));
         for (index, root) in
             draft.roots.clone().into_iter().enumerate().filter(|&(_, root)| map_of(root) == map_of(the_hole))

@@ -108,7 +108,7 @@ fn unusual_slots(examples: &[Object]) -> Vec<(String, usize)> {
     let Some(first) = examples.first().filter(|first| !first.pointer_offsets().is_empty() || examples.len() > 1) else {
         return Vec::new();
     };
-    let (slot, info) = (first.slot_size(), &first.shape().info);
+    let (slot, info) = (first.slot_size(), first.shape().info());
     let is_fixed = !first.has_own_size() || info.kind == Kind::Map;
     let header = match info.size {
         _ if is_fixed => MAX_HEADER_SLOTS * slot,

@@ -106,7 +106,7 @@ impl Tally {
         let rest = |address: Address| &bytes[(address - page.area.start) as usize..];
         let no_elements = heap.isolate.root("empty_fixed_array");
         // Maps differ in what they describe, and JavaScript objects in their map and in having elements.
-        let variety = |address: Address, shape: &Shape| match shape.info.kind {
+        let variety = |address: Address, shape: Shape| match shape.kind {
             Kind::Map => number_at::<2>(rest(address), fields.map.instance_type).map_or(0, |described| described + 1),
             _ if shape.instance_type < FIRST_SURE_JS_TYPE => 0,
             _ => shape.map.0 + u64::from(heap.tagging.read(rest(address), fields.object.elements) == no_elements),

@@ -88,7 +88,7 @@ pub(super) fn compiled_functions(draft: &mut Draft, heap: &Heap, survey: &Survey
     let shared = survey.of_kind(heap, Kind::SharedFunctionInfo);
     let data = || shared.iter().filter_map(|shared| Some((shared, shared.as_shared()?.data()?)));
     let has_bytes = |object: &Object| {
-        object.has_own_size() && matches!(object.shape().info.size, Some(SizeRule::Linear(rule)) if rule.scale == 1)
+        object.has_own_size() && matches!(object.shape().info().size, Some(SizeRule::Linear(rule)) if rule.scale == 1)
     };
     // Unlike other arrays of bytes it has arrays of its own: its constants and its handlers.
     let has_tables = |array: &Object| targets(array).filter(Object::has_own_size).take(2).count() == 2;
