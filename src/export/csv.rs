@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::walk::{Entry, Walk};
-
 use crate::report::{Cell, Content, Report, Section, Table, Value};
 use crate::text;
 

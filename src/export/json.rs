@@ -7,7 +7,6 @@ use json_escape_simd::escape_into;
 use serde::Serialize;
 
 use super::walk::{Entry, Walk};
-
 use crate::report::{Cell, Column, Columns, Content, Facts, Report, Section, Shape, Table};
 use crate::text::{self, Snippet};
 

@@ -97,21 +97,22 @@ impl Analysis {
 
     /// The same, and `work` too.
     pub fn beside_lookups<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        self.beside_retention(Retention::positions, work).1
+        self.beside_retention(Retention::positions, work)
     }
 
-    /// Computes the columns of rows, and gives the retained sizes to `then`. The dominators take longest and use one core, so
-    /// `work` that can do without them is free.
-    pub fn beside_retention<'a, R, T: Send>(
-        &'a self,
-        then: impl FnOnce(&'a Retention) -> R,
-        work: impl FnOnce() -> T + Send,
-    ) -> (R, T) {
+    /// The same with another `index` of the retained sizes. The dominators take longest and use one core, so work that can
+    /// do without them is free.
+    pub fn beside_retention<T: Send>(&self, index: fn(&Retention) -> &[u32], work: impl FnOnce() -> T + Send) -> T {
         let others = || {
             self.companions().2.position(NodeIndex::ROOT);
             work()
         };
-        side_by_side(|| then(self.retention()), others)
+        side_by_side(|| index(self.retention()), others).1
+    }
+
+    /// What the rows of the dominator tree show, which need no index.
+    pub fn prepare_tree(&self) {
+        self.beside_retention(|_| &[], || ());
     }
 
     /// Starts to fetch what rows about `nodes` show. Each part is in a column of its own, and waiting for them one by one

@@ -68,13 +68,16 @@ impl Place {
     }
 }
 
+/// Decoded strings with their indexes, by the low bits of those.
+type Recent = Vec<Option<(u32, String)>>;
+
 pub struct Strings {
     input: Arc<Input>,
     places: Vec<Place>,
     roles: Vec<Role>,
     /// By string.
     weak_map_entries: Vec<WeakMapEntry>,
-    recent: ThreadLocal<RefCell<Vec<Option<(u32, String)>>>>,
+    recent: ThreadLocal<RefCell<Recent>>,
 }
 
 impl Strings {

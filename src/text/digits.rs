@@ -36,6 +36,7 @@ fn push_long_decimal(text: &mut Vec<u8>, number: u64) {
 #[inline(always)]
 pub fn push_address(text: &mut Vec<u8>, address: u64) {
     let zeros = (address | 1).leading_zeros() / 4;
+    // The digits are made all at once, from the high and the low halves of the bytes.
     let halves = |bits: u64| bytemuck::cast::<_, u8x16>([bits.to_be(), 0]) & u8x16::splat(0x0f);
     let values = u8x16::interleave_low(halves(address << (4 * zeros) >> 4), halves(address << (4 * zeros)));
     let is_digit = values.min(u8x16::splat(9)).simd_eq(values);

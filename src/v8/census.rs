@@ -42,7 +42,7 @@ pub struct Census {
     types: Vec<Tally>,
 }
 
-/// Enough work for a thread to be worth its while.
+/// Enough work for a thread to be worth its own tally.
 pub(super) const PAGES_A_TASK: usize = 16;
 
 impl Census {

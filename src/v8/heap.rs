@@ -141,11 +141,8 @@ impl Heap {
         let info = self.layout.type_info(instance_type)?;
         let in_bytes = |offset| Some(number_at::<1>(bytes, offset)? as usize * self.tagging.size());
         let size = Some(in_bytes(fields.instance_size_in_words)? as u32).filter(|&size| size > 0);
-        self.shapes.add(
-            map,
-            MapFields { instance_type, size, in_object_start: in_bytes(fields.inobject_start_in_words)? },
-            info,
-        )
+        let in_object_start = in_bytes(fields.inobject_start_in_words)?;
+        self.shapes.add(map, MapFields { instance_type, size, in_object_start }, info)
     }
 
     /// The map of maps is its own map. Newer versions have one for each realm.

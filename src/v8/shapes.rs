@@ -13,11 +13,11 @@ use super::tagged::{Tagged, WORD};
 use crate::dump::Address;
 
 const RECENT_MAPS: usize = 1 << 14;
-/// A real heap has fewer than 2,000, however many maps it has.
+/// However many maps a program makes, they have one of 255 sizes and of a few dozen types.
 const MAX_ANATOMIES: usize = 1 << 14;
 const INDEX_BITS: u32 = MAX_ANATOMIES.ilog2();
 /// How many places are tried for one.
-const MAX_PROBES: usize = 64;
+const MAX_PROBES: usize = 256;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Shape<'h> {
@@ -63,9 +63,11 @@ pub struct MapFields {
     pub in_object_start: usize,
 }
 
+type Place = OnceLock<Box<(MapFields, Anatomy)>>;
+
 pub struct Shapes {
     /// A hash table that only grows, so that objects can borrow from it.
-    anatomies: Box<[OnceLock<Box<(MapFields, Anatomy)>>; MAX_ANATOMIES]>,
+    anatomies: Box<[Place; MAX_ANATOMIES]>,
     /// A pointer to a map, and below that the index of its anatomy.
     recent: Box<[AtomicU64; RECENT_MAPS]>,
 }
@@ -112,4 +114,41 @@ impl Shapes {
 fn boxed_array<T, const N: usize>(make: impl Fn() -> T) -> Box<[T; N]> {
     let all: Box<[T]> = std::iter::repeat_with(make).take(N).collect();
     all.try_into().unwrap_or_else(|_| unreachable!("it has that length"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn maps_that_share_an_entry_or_an_anatomy_keep_their_own_shapes() {
+        let info = Arc::new(TypeInfo {
+            name: "JS_OBJECT_TYPE",
+            system_name: String::new(),
+            kind: Kind::Object,
+            size: None,
+            pointers: 0..0,
+            pointers_start: None,
+            slot_forms: Vec::new(),
+        });
+        // Each size for 40 types, twice over, at addresses of which many have the same entry.
+        let maps = (0..2 * 40 * 255u32).map(|number| {
+            let fields = MapFields {
+                instance_type: 1000 + (number / 255 % 40) as u16,
+                size: Some(8 + 8 * (number % 255)),
+                in_object_start: 24,
+            };
+            (Address(0x7f00_0000_0000 + 72 * u64::from(number)), fields)
+        });
+        let is_right = |shape: Shape, map, fields: MapFields| {
+            shape.map == map
+                && shape.instance_type == fields.instance_type
+                && matches!(shape.size, SizeRule::Fixed(size) if Some(size) == fields.size)
+        };
+        let shapes = Shapes::new();
+        assert!(maps.clone().all(|(map, fields)| is_right(shapes.add(map, fields, &info).unwrap(), map, fields)));
+        let kept =
+            maps.filter_map(|(map, fields)| Some(is_right(shapes.recent(Tagged::pointing_to(map))?, map, fields)));
+        assert_eq!(kept.collect::<Vec<_>>(), [true; RECENT_MAPS]);
+    }
 }

@@ -52,6 +52,7 @@ pub struct Retention {
     tree: Dominators,
     /// By position: the sum of the own sizes before it. One more than there are nodes.
     sizes_before: Vec<u64>,
+    retained_sizes: OnceLock<Vec<u32>>,
 }
 
 impl Retention {
@@ -64,7 +65,7 @@ impl Retention {
             sum += *size;
             *size = sum;
         }
-        Self { tree, sizes_before }
+        Self { tree, sizes_before, retained_sizes: OnceLock::new() }
     }
 
     /// By position.
@@ -115,13 +116,15 @@ impl Retention {
         self.retained_at(self.position(node))
     }
 
-    /// By node, with `u32::MAX` for that many bytes or more. For most nodes of a heap, this is faster than asking for each.
-    pub fn retained_sizes(&self) -> Vec<u32> {
-        let mut sizes = column::zeroed(self.nodes().len());
-        for (position, node) in self.nodes().iter().enumerate() {
-            sizes[node.get()] = self.retained_at(position).try_into().unwrap_or(u32::MAX);
-        }
-        sizes
+    /// By node, with `u32::MAX` for that many bytes or more. Asking `retained` for millions of nodes takes longer.
+    pub fn retained_sizes(&self) -> &[u32] {
+        self.retained_sizes.get_or_init(|| {
+            let mut sizes = column::zeroed(self.nodes().len());
+            for (position, node) in self.nodes().iter().enumerate() {
+                sizes[node.get()] = self.retained_at(position).try_into().unwrap_or(u32::MAX);
+            }
+            sizes
+        })
     }
 
     /// The positions of the nodes that the one at `position` dominates immediately.

@@ -1,7 +1,6 @@
 //! The dominator tree, in which a long chain of one class is one row.
 
 use std::cmp::Reverse;
-
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
@@ -229,7 +228,7 @@ fn is_large(retained: u64, whole: u64) -> bool {
 
 impl GraphReports {
     pub(super) fn dominators(&self, node: NodeIndex, depth: usize) -> Report {
-        self.analysis.beside_retention(|_| (), || ());
+        self.analysis.prepare_tree();
         let (heap, retention) = (self.analysis(), self.analysis.retention());
         let top = Span::single(retention.position(node));
         let table = self.tree(top, retention.retained(node), depth);

@@ -35,8 +35,9 @@ impl Ranked {
     }
 }
 
-/// `nodes` ascend, and `sizes` is by node. Nearly all objects are small, and counting their sizes puts them in order.
-fn ranked(retention: &Retention, nodes: &[NodeIndex], sizes: &[u32]) -> Vec<Ranked> {
+/// `nodes` ascend. Nearly all objects are small, and counting their sizes puts them in order.
+fn ranked(retention: &Retention, nodes: &[NodeIndex]) -> Vec<Ranked> {
+    let sizes = retention.retained_sizes();
     let bucket = |node: &NodeIndex| LARGE.saturating_sub(sizes[node.get()] as usize);
     let mut next = vec![0; LARGE + 1];
     nodes.iter().for_each(|node| next[bucket(node)] += 1);
@@ -59,9 +60,8 @@ impl GraphReports {
         let placement =
             Placement { type_name: filter.type_name.clone(), space: filter.space.clone(), page: filter.page };
         let is_placed = (placement != Placement::default()).then(|| heap.source().placed(&placement)).transpose()?;
-        let (sizes, (has_class, found)) =
-            heap.beside_retention(Retention::retained_sizes, || self.passing(filter, is_placed));
-        let rows = ranked(heap.retention(), &found, &sizes);
+        let (has_class, found) = heap.beside_retention(Retention::retained_sizes, || self.passing(filter, is_placed));
+        let rows = ranked(heap.retention(), &found);
 
         let when_empty = if !has_class {
             "No class has that name; `heapgrok classes` lists them."

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::table::Rows;
 use super::{Cell, Report, Section, Table, Tone, Value};
-
 use crate::report::View;
 
 impl Report {

@@ -141,7 +141,6 @@ pub fn faulty_pages(heap: &Heap) -> (usize, usize) {
             .and_then(|context| heap.pages.of_object(context.address()))
             .map(|page| heap.pages.get(page)),
     );
-
     (pages.iter().filter(|page| heap.walk(page, |_, _, _| {}).unreadable > 0).count(), pages.len())
 }
 

@@ -5,7 +5,6 @@ use std::fmt::Write;
 use time::UtcDateTime;
 
 use crate::dump::Encoding;
-
 use crate::text;
 use crate::v8::objects::{ElementType, Key};
 

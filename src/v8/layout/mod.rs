@@ -3,12 +3,12 @@
 mod kind;
 mod types;
 
+use std::sync::Arc;
+
 pub use kind::{Kind, UNKNOWN_TYPE};
 pub use types::{SYSTEM_PREFIX, SizeRule, SlotForm, TypeInfo};
 
 use super::tagged::{COMPRESSED, WORD};
-use std::sync::Arc;
-
 use crate::consts::{Formula, SLOT_SIZE, Table, number_of};
 use crate::error::Error;
 

@@ -206,7 +206,6 @@ impl<'a> Filler<'a> {
             heap: self.heap,
             marks,
             first_object: self.first_object as u32,
-
             edges: Edges::with_room_for(nodes * EXPECTED_EDGES_A_NODE),
             next_ephemeron,
         })

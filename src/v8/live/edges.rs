@@ -82,7 +82,6 @@ impl Edges {
 pub struct EdgeWriter<'a> {
     pub heap: &'a Heap,
     pub marks: &'a Marks,
-
     /// The node of the live object with the lowest address.
     pub first_object: u32,
     pub edges: Edges,

@@ -50,7 +50,6 @@ impl Ephemeron {
 struct Marker<'h> {
     heap: &'h Heap,
     places: Places,
-
     dispatch: Option<DispatchTable>,
     marked: FixedBitSet,
     reached_again: FixedBitSet,
@@ -80,7 +79,6 @@ pub fn trace(heap: &Heap) -> Result<Marks> {
     let no_bits = || FixedBitSet::with_capacity(places.count());
     let mut marker = Marker {
         heap,
-
         dispatch: DispatchTable::find(heap),
         marked: no_bits(),
         reached_again: no_bits(),

@@ -19,7 +19,6 @@ use self::places::ObjectSet;
 pub use self::source::HeapGraph;
 use super::census::{Census, PAGES_A_TASK, Tally};
 use super::heap::Heap;
-
 use crate::error::{Result, Warning};
 use crate::text;
 

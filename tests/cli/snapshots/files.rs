@@ -83,6 +83,26 @@ fn objects_of_many_gigabytes_are_ranked_by_their_whole_sizes() {
 }
 
 #[test]
+fn each_of_many_names_with_escapes_keeps_its_own_text() {
+    let names: Vec<_> = (0..1000).map(|number| format!("a \"{number}\"")).collect();
+    let mut snapshot = foreign();
+    // The root, and then an object of each name, whose size is its number.
+    let objects = (1..1000).flat_map(|number| [2 * number + 1, number, 0, number, 0]);
+    snapshot["nodes"] = [1, 0, 999, 0, 1].into_iter().chain(objects).collect();
+    snapshot["edges"] = (1..1000).flat_map(|number| [5 * number, 0, number]).collect();
+    snapshot["strings"] = json!(names);
+    for (count, value) in [("node_count", 1000), ("edge_count", 999), ("root_index", 0)] {
+        snapshot["snapshot"][count] = json!(value);
+    }
+    let tree = json("dominators", file_of(snapshot.to_string()).path(), &[]);
+    assert_eq!(rows(&tree["objects"]).len(), 999);
+    for row in rows(&tree["objects"]) {
+        let name = &names[row["self_size"].as_u64().unwrap() as usize];
+        assert_eq!([&row["class"], &row["edge"]], [name, name]);
+    }
+}
+
+#[test]
 fn a_file_cut_short_gives_what_it_has_and_says_so() {
     let bytes = shop_bytes();
     let after = |marker: &str, extra: usize| memchr::memmem::find(&bytes, marker.as_bytes()).unwrap() + extra;

@@ -83,6 +83,34 @@ fn retainers_and_dominators_agree_on_who_holds_a_user() {
 }
 
 #[test]
+fn all_objects_come_largest_first() {
+    let objects = json("objects", shop(), &[]);
+    let sizes: Vec<_> =
+        column(&objects["objects"], "retained_size").iter().map(|size| size.as_u64().unwrap()).collect();
+    assert_eq!(objects["count"], sizes.len());
+    assert!(sizes[0] > 1_000_000 && sizes.is_sorted_by(|one, next| one >= next) && sizes[sizes.len() - 1] > 0);
+}
+
+#[test]
+fn a_whole_tree_has_the_same_depths_and_sizes_for_people_as_for_scripts() {
+    let csv = text("dominators", shop(), &["--export", "csv"]);
+    let markdown = text("dominators", shop(), &["--export", "markdown", "--limit", "1000000"]);
+    let records: Vec<_> = csv::Reader::from_reader(csv.as_bytes()).into_records().map(Result::unwrap).collect();
+    let lines: Vec<Vec<_>> = markdown.lines().skip(4).map(|line| line[2..].split(" | ").collect()).collect();
+    assert!(records.len() > 10_000 && records.len() == lines.len());
+    for (record, line) in records.iter().zip(&lines) {
+        let class = line[0].trim_start_matches('\u{2003}');
+        assert_eq!((line[0].chars().count() - class.chars().count()).to_string(), record[0], "{line:?}");
+        if &record[2] == "1" && record[1].chars().all(char::is_alphanumeric) {
+            assert_eq!(class, &record[1]);
+        }
+        for (bytes, shown) in [(&record[3], line[1]), (&record[4], line[2])] {
+            assert_eq!(shown.starts_with(&format!("{bytes} B")), bytes.len() <= 3, "{line:?}");
+        }
+    }
+}
+
+#[test]
 fn duplicate_strings_are_counted() {
     let strings = json("strings", shop(), &[]);
     let sku = rows(&strings["strings"]).iter().find(|row| row["text"] == "SKU-7").unwrap();

@@ -63,9 +63,10 @@ fn any_text_comes_back_from_json_and_from_csv() {
     let any_text = |_| (0..random.usize(..12)).map(|_| PIECES[random.usize(..PIECES.len())]).collect::<String>();
     let texts: Vec<String> = (0..3000).map(any_text).collect();
     let table = Table::of("rows", "", texts.clone()).column("text", "", |text| text.as_str().to_owned());
-    let report = Report::new("").with_main(table.lent_column("lent", "", |text, reader| reader.text(text, None)));
+    let report =
+        Report::new("").with_main(table.filled_column("filled", "", |text, cell| *cell.new_text(None) += text));
 
-    let in_json: Vec<_> = texts.iter().map(|text| json!({ "text": text, "lent": text })).collect();
+    let in_json: Vec<_> = texts.iter().map(|text| json!({ "text": text, "filled": text })).collect();
     assert_eq!(rows(&document(&report, None)["rows"]), &in_json[..]);
     let in_csv = written(&report, Format::Csv, None);
     let records: Vec<Vec<String>> =
