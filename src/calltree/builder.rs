@@ -12,6 +12,8 @@ pub struct Builder {
     indexes: FxHashMap<Function, FunctionIndex>,
     calls: Vec<Call>,
     children: FxHashMap<(Node, FunctionIndex), Node>,
+    /// The nodes of the stack that was added last. The next mostly starts the same way, and then needs no lookups.
+    last_stack: Vec<Node>,
 }
 
 impl Builder {
@@ -23,6 +25,7 @@ impl Builder {
             indexes: FxHashMap::default(),
             calls: vec![root],
             children: FxHashMap::default(),
+            last_stack: Vec::new(),
         }
     }
 
@@ -56,7 +59,15 @@ impl Builder {
     }
 
     pub fn add_stack(&mut self, outermost_first: impl IntoIterator<Item = FunctionIndex>, weight: Weight) {
-        let leaf = outermost_first.into_iter().fold(Node::ROOT, |parent, function| self.child(parent, function));
+        let mut leaf = Node::ROOT;
+        for (depth, function) in outermost_first.into_iter().enumerate() {
+            if self.last_stack.get(depth).is_none_or(|node| self.calls[node.get()].function != function) {
+                let child = self.child(leaf, function);
+                self.last_stack.truncate(depth);
+                self.last_stack.push(child);
+            }
+            leaf = self.last_stack[depth];
+        }
         self.add(leaf, weight);
     }
 
