@@ -87,8 +87,9 @@ fn values_read_the_same_by_an_inferred_table() {
 fn plant_stray_page(run: &Run, header: impl Fn(&Heap, &Page, Address) -> Vec<u64>) {
     let heap = heap_of(&run.core());
     let (memory, page) = (heap.memory(), heap.pages.all().iter().find(|page| page.space == "old_space").unwrap());
-    let stack = heap.dump().threads().iter().find(|thread| !thread.is_main).unwrap().sp().unwrap();
-    let stray = Address(memory.region_at(stack).unwrap().start.0.next_multiple_of(page.size));
+    // One thread's stack is smaller than a page, and the threads come in any order.
+    let stacks = heap.dump().threads().iter().filter_map(|thread| memory.region_at(thread.sp()?));
+    let stray = Address(stacks.max_by_key(|stack| stack.len).unwrap().start.0.next_multiple_of(page.size));
     let words = header(&heap, page, stray).into_iter().chain(memory.u64(page.area.start));
     overwrite(run, &heap, stray, &words.flat_map(u64::to_le_bytes).collect::<Vec<_>>());
 }
