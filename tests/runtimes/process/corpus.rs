@@ -47,7 +47,7 @@ fn minidumps_agree_with_minidump_stackwalk() {
     let symbols = corpus("dumps/rust-minidump/symbols");
     for (name, agreement) in MINIDUMPS {
         let (dump, options) = (corpus("dumps").join(name), ["--symbols", symbols.to_str().unwrap()]);
-        let mut stackwalk = Command::new(peer("stackwalk", "minidump-stackwalk"));
+        let mut stackwalk = Command::new(peer("stackwalk-debug", "minidump-stackwalk-debug"));
         let theirs: Value =
             serde_json::from_str(&stdout(stackwalk.args(["--json", "--symbols-path"]).arg(&symbols).arg(&dump)))
                 .unwrap();
