@@ -11,7 +11,6 @@ use crate::{Options, mcp};
 const RUNS: usize = 3;
 /// A command that has taken this many seconds is not repeated.
 const PATIENCE: f64 = 3.0;
-const RUNS_OF_LOADING: usize = 5;
 const MAX_TIMES_THE_LOADING: f64 = 2.0;
 const MAX_TIMES_THE_LOADING_FOR_LEAKS: f64 = 1.5;
 /// Linear, with room for the caches that a larger input outgrows.
@@ -21,37 +20,42 @@ const MAX_MEMORY_BEYOND_LINEAR: f64 = 1.1;
 const SHORTEST_USER_TIME: f64 = 0.1;
 
 pub fn time(subject: &Subject, options: &Options, table: &mut Table) {
-    let median = |task: &str, files: &[PathBuf]| {
-        let first = run(task, files);
-        let more = if first.seconds < PATIENCE { options.runs(RUNS) - 1 } else { 0 };
-        Cost::median((0..more).map(|_| run(task, files)).chain([first]))
-    };
     let large = LazyCell::new(&subject.large);
-    let loading = LazyCell::new(|| {
-        let task = subject.loading?;
-        let load = |file| Cost::first_and_median(options.runs(RUNS_OF_LOADING), || run(task, file)).1.seconds;
-        Some(large.chunks(1).map(load).sum::<f64>())
-    });
+    let load = || subject.loading.map(|task| large.chunks(1).map(|file| run(task, file).seconds).sum::<f64>());
+    let warm_up = LazyCell::new(load);
     let tenfold = LazyCell::new(|| subject.tenfold.as_ref().map(|(files, factor)| (files(), *factor)));
     for task in subject.tasks.iter().chain(&subject.variants).filter(|task| options.wants(&subject.name, task)) {
-        let small = subject.small.as_ref().map(|files| median(task, &files()));
-        let (loading, large) = (*loading, median(task, &large));
+        let small = subject.small.as_ref().map(|files| median(options, || run(task, &files())));
+        LazyCell::force(&warm_up);
+        // The machine's speed drifts, so each run is compared with a loading just before it.
+        let mut ratios = Vec::new();
+        let large = median(options, || {
+            let (loading, cost) = (load(), run(task, &large));
+            ratios.extend(loading.map(|loading| cost.seconds / loading));
+            cost
+        });
+        ratios.sort_by(f64::total_cmp);
         let tenfold = subject.tasks.contains(task).then(|| tenfold.as_ref()).flatten();
         let tenfold = tenfold.map(|(files, factor)| (Cost::first_and_median(1, || run(task, files)), *factor));
         let mut findings: Vec<Finding> =
-            loading.map(|loading| against_loading(task, large, loading)).into_iter().collect();
+            ratios.get(ratios.len() / 2).map(|&times| against_loading(task, times)).into_iter().collect();
         findings.extend(tenfold.map(|(tenfold, factor)| growth(large, tenfold, factor)));
         let tenfold = tenfold.map(|((_, cost), _)| cost);
         table.add(Row { input: &subject.name, task, small, large: Some(large), tenfold, findings });
     }
 }
 
+fn median(options: &Options, mut run: impl FnMut() -> Cost) -> Cost {
+    let first = run();
+    let more = if first.seconds < PATIENCE { options.runs(RUNS) - 1 } else { 0 };
+    Cost::median((0..more).map(|_| run()).chain([first]))
+}
+
 fn run(task: &str, files: &[PathBuf]) -> Cost {
     if task == "mcp" { mcp::conversation(&files[0]) } else { cost(&heapgrok(task, files)) }
 }
 
-fn against_loading(task: &str, cost: Cost, loading: f64) -> Finding {
-    let times = cost.seconds / loading;
+fn against_loading(task: &str, times: f64) -> Finding {
     let most = if task == "leaks" { MAX_TIMES_THE_LOADING_FOR_LEAKS } else { MAX_TIMES_THE_LOADING };
     Finding { text: format!("{times:.1}x the loading"), is_in_line: times <= most }
 }
