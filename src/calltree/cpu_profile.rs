@@ -103,7 +103,7 @@ impl Members {
         let mut places: Vec<Option<Node>> = vec![None; parents.len()];
         for index in 0..parents.len() {
             // V8 lists a parent before its children, but other writers need not.
-            let mut unplaced: SmallVec<[usize; 2]> = SmallVec::new();
+            let mut unplaced: SmallVec<usize, 2> = SmallVec::new();
             let mut next = Some(index);
             while let Some(node) = next.filter(|&node| places[node].is_none()) {
                 if unplaced.len() > parents.len() {

@@ -89,7 +89,7 @@ impl Path {
             let mut path = Self::to_position(analysis, position);
             let loops = path.hops.iter().any(|hop| tail.iter().any(|later| later.node == hop.node));
             (!loops && holders.insert(holder(&path.hops))).then(|| {
-                path.hops.push(Hop { edge: Some(edge).filter(|_| !path.hops.is_empty()), node: tail[0].node });
+                path.hops.push(Hop { edge: (!path.hops.is_empty()).then_some(edge), node: tail[0].node });
                 path.hops.extend(&tail[1..]);
                 path
             })

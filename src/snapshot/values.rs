@@ -35,8 +35,7 @@ impl Snapshot {
         if self.graph.kind(node) != NodeKind::ConsString {
             return flat(node);
         }
-        let (mut text, mut pending) =
-            (String::with_capacity(2 * PREVIEW_WIDTH), SmallVec::<[_; 8]>::from_elem(node, 1));
+        let (mut text, mut pending) = (String::with_capacity(2 * PREVIEW_WIDTH), SmallVec::<_, 8>::from([node]));
         for _ in 0..max_pieces {
             let Some(piece) = pending.pop() else { return (text.into(), true) };
             if self.graph.kind(piece) == NodeKind::ConsString {

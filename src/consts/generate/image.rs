@@ -30,7 +30,8 @@ impl<'b> Image<'b> {
         let [symbols, data, calls] = [".dynsym", ".rela.dyn", ".rela.plt"]
             .map(|name| binary.section(name).map(|section| section.bytes).unwrap_or_default());
         let word = |entry: &[u8], index| binary.encoding().word(entry, index);
-        let relocations = data.chunks_exact(ENTRY_SIZE).chain(calls.chunks_exact(ENTRY_SIZE)).filter_map(|entry| {
+        let entries = [&data, &calls].into_iter().flat_map(|table| table.as_chunks::<ENTRY_SIZE>().0);
+        let relocations = entries.filter_map(|entry| {
             let info = word(entry, 1)?;
             let base = match info as u32 {
                 R_X86_64_RELATIVE => 0,

@@ -33,7 +33,7 @@ impl Streams<'_> {
         let list = self.raw(StreamType::MemoryListStream)?;
         let count = self.encoding.u32(list, 0)? as usize;
         let header_size = if list.len() == 8 + count * DESCRIPTOR_SIZE { 8 } else { 4 };
-        for descriptor in list[header_size..].chunks_exact(DESCRIPTOR_SIZE).take(count) {
+        for descriptor in list[header_size..].as_chunks::<DESCRIPTOR_SIZE>().0.iter().take(count) {
             let (len, offset) = (self.encoding.u32(descriptor, 8)?, self.encoding.u32(descriptor, 12)?);
             regions.push(Region::new(Address(self.encoding.number(descriptor, 0, 8)?), len.into(), offset as usize));
         }
@@ -45,7 +45,7 @@ impl Streams<'_> {
         let list = self.raw(StreamType::Memory64ListStream)?;
         let number = |bytes, offset| self.encoding.number(bytes, offset, 8);
         let (count, mut offset) = (number(list, 0)?, number(list, 8)?);
-        for descriptor in list[DESCRIPTOR_SIZE..].chunks_exact(DESCRIPTOR_SIZE).take(count as usize) {
+        for descriptor in list[DESCRIPTOR_SIZE..].as_chunks::<DESCRIPTOR_SIZE>().0.iter().take(count as usize) {
             let len = number(descriptor, 8)?;
             regions.push(Region::new(Address(number(descriptor, 0)?), len, offset as usize));
             offset = offset.checked_add(len)?;

@@ -59,7 +59,7 @@ pub fn report(stacks: &Arc<Stacks>, shape: &StackShape) -> Report {
 
     let rows = threads.iter().map(|(thread, shaped)| {
         let group = &alike[&key(thread, shaped)][..];
-        let same_as = Some(group[0].id).filter(|_| !std::ptr::eq(group[0], *thread));
+        let same_as = (!std::ptr::eq(group[0], *thread)).then_some(group[0].id);
         let title = title(if same_as.is_some() { std::slice::from_ref(thread) } else { group }, is_crashed(thread));
         let isolate = stacks.of(thread).isolate;
         let worker = isolate

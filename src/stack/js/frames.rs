@@ -153,7 +153,7 @@ impl<'r> FrameReader<'r> {
                         .collect()
                 }
             };
-            let tier = Some(tier).filter(|_| compiled.is_some() || saved_offset.is_some());
+            let tier = (compiled.is_some() || saved_offset.is_some()).then_some(tier);
             let count = calls.len();
             calls
                 .into_iter()

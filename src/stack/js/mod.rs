@@ -130,7 +130,8 @@ impl<'r> Isolate<'r> {
         let frames = self.heap.isolate.place.data(self.memory()).map(Address).filter(|fp| stack.contains(fp));
         let exits = frames.filter(|&fp| self.heap.is_exit_frame(fp)).filter_map(|fp| {
             let sp = Address(self.word(fp, self.layout.frame.exit_stack_pointer)?);
-            Some((Address(self.word(sp - WORD as u64, 0)?), sp, fp)).filter(|_| (stack.start..fp).contains(&sp))
+            let pc = Address(self.word(sp - WORD as u64, 0)?);
+            (stack.start..fp).contains(&sp).then_some((pc, sp, fp))
         });
         exits.min_by_key(|&(.., fp)| fp)
     }

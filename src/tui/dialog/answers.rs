@@ -138,7 +138,7 @@ impl App {
 fn pattern(text: &str) -> Result<Option<Regex>, String> {
     let built = RegexBuilder::new(text).case_insensitive(!text.contains(char::is_uppercase)).build();
     let last_line = |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-    built.map(|pattern| Some(pattern).filter(|_| !text.is_empty())).map_err(last_line)
+    built.map(|pattern| (!text.is_empty()).then_some(pattern)).map_err(last_line)
 }
 
 fn unused_name(view: &str, format: Format) -> String {

@@ -71,7 +71,7 @@ struct Inspector<'h> {
     detail: Detail,
     out: String,
     /// The objects whose members are being written, outermost first. `Detail::depth` bounds it, and so the recursion.
-    open: SmallVec<[Address; Detail::FULL.depth]>,
+    open: SmallVec<Address, { Detail::FULL.depth }>,
     circular: Vec<Address>,
     spent: usize,
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::PoisonError;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Object;
 use crate::dump::Address;
@@ -104,7 +104,7 @@ impl<'h> Object<'h> {
         let (fields, length) = (&self.layout().string, self.string_length()?);
         let mut units = Vec::with_capacity(length.min(limit).min(NAME_LENGTH));
         // What remains to be read, the next on top: a string, where to start in it, and how much.
-        let mut pending: SmallVec<[_; 4]> = smallvec![(self.first_part(limit)?, 0, length.min(limit))];
+        let mut pending = SmallVec::<_, 4>::from([(self.first_part(limit)?, 0, length.min(limit))]);
         // Each concatenation adds a character, so a sound string has fewer parts than this and only a cycle has more.
         let mut steps_left = (4 * length + 8).min(self.heap.object_limit() + 4 * length.min(limit));
         while let Some((string, start, count)) = pending.pop() {
