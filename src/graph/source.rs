@@ -1,7 +1,7 @@
 //! What the analyses ask of the file that a graph came from.
 
 use std::borrow::Cow;
-use std::fmt;
+use std::fmt::{self, NumBuffer};
 use std::hash::BuildHasher;
 
 use compact_str::CompactString;
@@ -158,7 +158,7 @@ impl EdgeName<'_> {
     pub fn write(&self, out: &mut String) {
         match self {
             Self::Property(name) | Self::Variable(name) => *out += name,
-            Self::Index(index) => out.extend(["[", itoa::Buffer::new().format(*index), "]"]),
+            Self::Index(index) => out.extend(["[", index.format_into(&mut NumBuffer::new()), "]"]),
             Self::Internal(name) => out.extend(["(", name, ")"]),
             Self::Entry(key) if key.is_empty() => *out += "entry",
             Self::Entry(key) => out.extend(["entry ", key]),

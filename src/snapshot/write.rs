@@ -1,6 +1,7 @@
 //! Any graph as a `.heapsnapshot` that DevTools opens.
 
 use std::borrow::Cow;
+use std::fmt::NumBuffer;
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -244,7 +245,7 @@ impl Writer<'_> {
         match name {
             EdgeName::Index(index) if edge.tag.is_numbered() => index as u32,
             _ if edge.tag.is_numbered() => 0,
-            EdgeName::Index(index) => strings.add(itoa::Buffer::new().format(index)),
+            EdgeName::Index(index) => strings.add(index.format_into(&mut NumBuffer::new())),
             EdgeName::Property(name) | EdgeName::Variable(name) | EdgeName::Internal(name) => strings.intern(name),
             EdgeName::Key => strings.intern("key".into()),
             EdgeName::Entry(_) => strings.add(&name.to_string()),

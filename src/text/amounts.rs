@@ -1,6 +1,7 @@
 //! Counts, sizes, times and shares, as people read them.
 
 use std::borrow::Cow;
+use std::fmt::NumBuffer;
 
 /// `1234567` as `1,234,567`.
 pub fn count(number: u64) -> String {
@@ -21,7 +22,7 @@ pub fn bytes(size: u64) -> String {
 
 pub fn push_bytes(text: &mut String, size: u64) {
     if size < 1000 {
-        *text += itoa::Buffer::new().format(size);
+        *text += size.format_into(&mut NumBuffer::new());
         return *text += " B";
     }
     let mut scaled = size as f64 / 1000.0;

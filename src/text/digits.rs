@@ -1,5 +1,7 @@
 //! Plain digits, fast enough for every row of an export.
 
+use std::fmt::NumBuffer;
+
 use wide::u8x16;
 
 /// `[0xde, 0x0d]` as `de0d`.
@@ -29,7 +31,7 @@ pub fn push_decimal(text: &mut Vec<u8>, number: u64) {
 
 #[inline(never)]
 fn push_long_decimal(text: &mut Vec<u8>, number: u64) {
-    text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    text.extend_from_slice(number.format_into(&mut NumBuffer::new()).as_bytes());
 }
 
 /// Appends it as `{:#x}` does, in a fraction of the time: every row of a dump's objects has one.

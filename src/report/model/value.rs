@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::fmt;
+use std::fmt::{self, NumBuffer};
 
 use compact_str::CompactString;
 use serde::{Serialize, Serializer};
@@ -90,7 +90,7 @@ impl Value {
             Self::Absent => {}
             Self::Unknown => *out += "unknown",
             Self::Flag(flag) => *out += if *flag { "yes" } else { "no" },
-            Self::Number(number) => *out += itoa::Buffer::new().format(*number),
+            Self::Number(number) => *out += number.format_into(&mut NumBuffer::new()),
             Self::Count(count) => *out += &text::count(*count),
             Self::Bytes(size) => text::push_bytes(out, *size),
             Self::Microseconds(time) => *out += &text::microseconds(*time),

@@ -5,6 +5,8 @@ mod frame;
 mod literals;
 mod template;
 
+use std::fmt::NumBuffer;
+
 pub use literals::typed_element;
 pub(super) use template::Template;
 
@@ -92,7 +94,7 @@ impl<'h> Inspector<'h> {
 
     fn tagged(&mut self, tagged: Tagged) {
         if let Some(number) = tagged.smi() {
-            self.out += itoa::Buffer::new().format(number);
+            self.out += number.format_into(&mut NumBuffer::new());
         } else if let Some(object) = self.heap.object(tagged) {
             self.object(&object);
         } else if let Some(strong) = tagged.upgraded() {
@@ -176,7 +178,7 @@ impl<'h> Inspector<'h> {
 
     fn internal_detail(&mut self, object: &Object) -> Option<()> {
         let out = &mut self.out;
-        let mut count = |count: usize| out.extend(["of ", itoa::Buffer::new().format(count)]);
+        let mut count = |count: usize| out.extend(["of ", count.format_into(&mut NumBuffer::new())]);
         match object.kind() {
             _ if let Some(name) = self.heap.known_name(object.pointer()) => *out += name,
             Kind::Map => {

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::runtime::{cache, installed, node, program};
+use crate::support::runtime::{cache, installed, program};
 use crate::support::stdout;
 
 const PACKAGES: [&str; 5] = [
@@ -25,7 +25,7 @@ fn ask(name: &str, arguments: &[&str]) -> Value {
     let mut install = Command::new("npm");
     install.args(["install", "--silent", "--no-audit", "--no-fund", "--prefix"]).arg(&folder).args(PACKAGES);
     installed(folder.join("package-lock.json"), &mut install);
-    let mut reader = Command::new(node("24.24.0"));
+    let mut reader = Command::new("node");
     reader.env("NODE_PATH", folder.join("node_modules")).arg(program(name)).args(arguments);
     serde_json::from_str(&stdout(&mut reader)).expect("the program prints JSON")
 }
